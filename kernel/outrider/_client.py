@@ -1,0 +1,118 @@
+"""The one HTTP client: guarded addresses, safe redirects, bounded time and size."""
+
+from contextlib import aclosing
+from dataclasses import replace
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+import anyio
+import httpx
+
+from ._cookies import cookies_in, to_cookie
+from ._errors import OutriderError, invalid
+from ._guard import Guard
+from ._sockets import GuardedTransport
+from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
+from ._wire import MB, Reply, Request
+
+MAX_REDIRECTS = 10
+_REDIRECTS = (301, 302, 303, 307, 308)
+# Any other header may be a credential, and stays with the origin that it was meant for.
+_TRAVELLING = ("accept", "accept-language", "user-agent", "upgrade-insecure-requests")
+# These inflate at most about a thousandfold, so checking the size chunk by chunk bounds memory.
+_ENCODINGS = ("gzip", "deflate")
+_UNBOUNDED_ENCODINGS = ("br", "zstd")
+
+
+class Client:
+    def __init__(self, guard: Guard, user_agent: str) -> None:
+        self._headers = {
+            "user-agent": user_agent,
+            "accept": "*/*",
+            "accept-encoding": ", ".join(_ENCODINGS),
+        }
+        # Two pools, so that a connection to a trusted endpoint never carries a caller's URL.
+        self._pools = {trust: GuardedTransport(guard, trusted=trust) for trust in (False, True)}
+
+    async def aclose(self) -> None:
+        for pool in self._pools.values():
+            await pool.aclose()
+
+    async def send(self, request: Request, via: httpx.AsyncBaseTransport | None = None) -> Reply:
+        """Return the reply, whatever its status. `via` must apply the guard by itself."""
+        url, credentials = split_credentials(clean_url(request.url))
+        request = replace(request, headers={**credentials, **request.headers})
+        try:
+            if params := {k: v for k, v in request.params.items() if v is not None}:
+                url = str(httpx.URL(url).copy_merge_params(params))
+            with anyio.fail_after(request.timeout):
+                return await self._follow(replace(request, url=url), via)
+        except (TimeoutError, httpx.TimeoutException):
+            message = f"{host_of(url)} did not finish answering in {request.timeout:.3g} s."
+            raise OutriderError("timeout", message, "Try again later.", status=504) from None
+        except (httpx.LocalProtocolError, UnicodeEncodeError):
+            raise invalid("A header has a character that HTTP does not allow.") from None
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            cause = str(error).rstrip(".") or "the connection was closed"
+            message = f"{host_of(url)} could not be read: {cause}."
+            hint = "Check the address, and that the site is up."
+            raise OutriderError("fetch_failed", message, hint) from None
+
+    async def _follow(self, request: Request, via: httpx.AsyncBaseTransport | None) -> Reply:
+        strict = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+        jar = httpx.Cookies(CookieJar(strict))
+        for cookie in request.cookies:
+            jar.jar.set_cookie(to_cookie(cookie))
+        for _ in range(MAX_REDIRECTS + 1):
+            headers = {name.lower(): value for name, value in request.headers.items()}
+            outgoing = httpx.Request(
+                request.method,
+                request.url,
+                headers=headers if via else self._headers | headers,
+                content=request.body,
+                extensions={"trusted": request.trusted},
+            )
+            if jar:
+                jar.set_cookie_header(outgoing)
+            transport = via or self._pools[request.trusted]
+            async with aclosing(await transport.handle_async_request(outgoing)) as response:
+                response.request = outgoing
+                if "set-cookie" in response.headers:
+                    jar.extract_cookies(response)
+                location = response.headers.get("location")
+                if not (
+                    location and response.status_code in _REDIRECTS and request.follow_redirects
+                ):
+                    body = await _read(response, request.max_bytes)
+                    received = dict(response.headers)
+                    cookies = cookies_in(jar.jar)
+                    return Reply(request.url, response.status_code, received, body, cookies)
+            request = _redirected(request, location, response.status_code)
+        message = f"{host_of(request.url)} redirected more than {MAX_REDIRECTS} times."
+        raise OutriderError("redirect_loop", message, "The page may need a login or a browser.")
+
+
+def _redirected(request: Request, location: str, status: int) -> Request:
+    target, _ = split_credentials(clean_url(join_url(request.url, location) or ""))
+    before, after = origin_of(request.url), origin_of(target)
+    if status < 307:
+        request = replace(request, method="GET", body=None)
+    if after in (before, before.replace("http:", "https:", 1)):
+        return replace(request, url=target)
+    headers = {k: v for k, v in request.headers.items() if k.lower() in _TRAVELLING}
+    return replace(request, url=target, headers=headers, trusted=False)
+
+
+async def _read(response: httpx.Response, max_bytes: int) -> bytes:
+    encoding = response.headers.get("content-encoding", "").lower().strip()
+    if "," in encoding or encoding in _UNBOUNDED_ENCODINGS:
+        raise httpx.DecodingError(f"it sent the encoding {encoding!r}, which was not asked for")
+    declared = response.headers.get("content-length", "")
+    expected = int(declared) if declared.isdecimal() else 0
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        limit = max_bytes * 5 if b"%PDF-" in body[:1024] else max_bytes
+        if max(len(body), expected) > limit:
+            message = f"The reply is over the limit of {limit / MB:.3g} MB."
+            raise OutriderError("too_large", message, "Ask for a smaller page or file.", status=422)
+    return bytes(body)

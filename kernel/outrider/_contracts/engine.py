@@ -1,0 +1,108 @@
+"""Search engines: each describes a request and parses a reply."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, Protocol
+
+import anyio
+
+from .._wire import Reply, Request
+from .part import Part
+
+Send = Callable[[Request], Awaitable[Reply]]
+Failure = Literal["blocked", "rate_limited", "unreadable", "rejected", "unavailable"]
+
+
+@dataclass(frozen=True)
+class Query:
+    """What to ask. All but `text` is a hint: the search tool applies the filters again."""
+
+    text: str
+    limit: int = 10
+    category: str = "general"
+    language: str | None = None
+    """Two lower-case letters."""
+    country: str | None = None
+    """Two upper-case letters."""
+    since: date | None = None
+    until: date | None = None
+    sites: tuple[str, ...] = ()
+
+    @property
+    def with_sites(self) -> str:
+        """The text with `site:` operators, for engines that know them."""
+        sites = " OR ".join(f"site:{site}" for site in self.sites)
+        return f"{self.text} ({sites})" if len(self.sites) > 1 else f"{self.text} {sites}".strip()
+
+    @property
+    def period(self) -> str | None:
+        """The shortest of day, week, month and year that reaches back to `since`."""
+        if self.since is None:
+            return None
+        days = (date.today() - self.since).days
+        periods = {"day": 1, "week": 7, "month": 31, "year": 366}
+        return next((name for name, length in periods.items() if days <= length), None)
+
+
+@dataclass(frozen=True)
+class Hit:
+    url: str
+    title: str
+    snippet: str = ""
+    published: date | None = None
+    image_url: str | None = None
+    thumbnail_url: str | None = None
+    width: int | None = None
+    height: int | None = None
+
+
+class EngineError(Exception):
+    """The engine gave no usable answer. An answer without rows is an empty list instead."""
+
+    def __init__(
+        self, kind: Failure, message: str, *, hint: str = "", retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.hint = hint
+        self.retry_after = retry_after
+
+
+class Engine(Part, Protocol):
+    """Subclass this and write `request` and `parse`, or `search` if one request is not enough."""
+
+    categories: Sequence[str] = ("general",)
+    scraped: bool = False
+    """It serves pages meant for browsers, so it is asked as one."""
+    interval: float = 0.0
+    """The least seconds between two requests."""
+    role: Literal["default", "fallback", "on_request"] = "default"
+
+    def request(self, query: Query) -> Request:
+        raise NotImplementedError(f"{self.name} must define request and parse, or search")
+
+    def parse(self, reply: Reply) -> list[Hit]:
+        raise NotImplementedError(f"{self.name} must define request and parse, or search")
+
+    def check(self, reply: Reply) -> None:
+        """Raise for a failed reply. Extend it where the service has signals of its own."""
+        status = reply.status
+        if status == 429:
+            raise EngineError("rate_limited", "HTTP 429", retry_after=reply.retry_after)
+        if status >= 500:
+            raise EngineError("unavailable", f"HTTP {status}", retry_after=reply.retry_after)
+        if status >= 400:
+            raise EngineError("blocked" if status == 403 else "rejected", f"HTTP {status}")
+
+    def read(self, reply: Reply) -> list[Hit]:
+        """Check and parse; a reply of another shape than expected is `unreadable`."""
+        try:
+            self.check(reply)
+            return self.parse(reply)
+        except (ValueError, LookupError, TypeError, AttributeError, SyntaxError) as error:
+            message = f"the reply has an unknown layout ({type(error).__name__})"
+            raise EngineError("unreadable", message) from error
+
+    async def search(self, query: Query, send: Send) -> list[Hit]:
+        return await anyio.to_thread.run_sync(self.read, await send(self.request(query)))

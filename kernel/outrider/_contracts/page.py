@@ -1,0 +1,60 @@
+"""The way of a page: a tier fetches it, and an extractor turns it into a document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from .._errors import Json
+from .._wire import Reply, Request
+from .part import Part
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    actions: Sequence[Json] = ()
+    screenshot: bool = False
+    login: Json | None = None
+    """A browser's saved state: cookies and local storage."""
+
+
+class FetchTier(Part, Protocol):
+    """One way to get a page. Tiers are tried in order of priority, so the cheapest is lowest."""
+
+    kind: Literal["http", "tls-impersonation", "browser"] = "http"
+
+    async def fetch(self, visit: Visit) -> Reply:
+        """Return the reply whatever its status. Every connection must pass `host.guard`."""
+        ...
+
+
+@dataclass(frozen=True)
+class Document:
+    markdown: str
+    title: str = ""
+    metadata: Json = field(default_factory=dict)
+    links: Sequence[str] = ()
+    """Every link of the whole document, not only of the markdown."""
+    images: Sequence[str] = ()
+    omitted: dict[str, int] = field(default_factory=dict)
+    """Characters left out, by kind."""
+    redirect: str | None = None
+    """The page only sends its reader on, to this address."""
+    wall: Literal["challenge", "shell"] | None = None
+    """What was served is a bot check, or a frame that only scripts would fill."""
+
+
+@dataclass(frozen=True)
+class View:
+    """Which part of a page to extract."""
+
+    scope: Literal["main", "page"] = "main"
+    selector: str | None = None
+
+
+class Extractor(Part, Protocol):
+    def accepts(self, reply: Reply) -> bool:
+        """Decide by what was served, not by the address."""
+        ...
+
+    async def extract(self, reply: Reply, view: View) -> Document: ...

@@ -1,0 +1,75 @@
+"""A tool is defined once; every transport and the reference derive from it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .. import schema
+from .._budget import MIN_BUDGET, Cut
+from .._errors import Json
+from .part import Part
+
+if TYPE_CHECKING:
+    from .._host import Call
+
+
+@dataclass(frozen=True)
+class Output:
+    """Another form in which the command line can deliver a reply, chosen by `--NAME`."""
+
+    name: str
+    description: str
+    write: Callable[[Json, str], str]
+    """Takes the reply and the flag's value; returns what to print."""
+    metavar: str | None = None
+    """Names the flag's value; None for a flag that takes none."""
+    arguments: Json = field(default_factory=dict)
+    """Arguments that the flag implies."""
+
+
+@dataclass(frozen=True)
+class Tool(Part):
+    name: str
+    category: str
+    description: str
+    parameters: dict[str, Json]
+    output_schema: Json
+    run: Callable[["Call", Json], Awaitable[Json]]
+    required: Sequence[str] = ()
+    positional: Sequence[str] = ()
+    """The parameters that the command line and Python take without a name."""
+    budget: int = 4000
+    cuts: Callable[[Json], Sequence[Cut]] = lambda arguments: ()
+    """Takes the arguments; returns what to give up for the budget, least useful first."""
+    deadline: float = 60.0
+    render: Callable[[Json], str] | None = None
+    """The reply as text for a terminal."""
+    outputs: Sequence[Output] = ()
+    read_only: bool = True
+    listed: bool = True
+    """False keeps it out of MCP's tool list; it can still be called."""
+    priority: int = 50
+
+    @cached_property
+    def input_schema(self) -> Json:
+        budget = schema.integer(minimum=MIN_BUDGET, default=self.budget)
+        described = schema.record(**self.parameters, max_tokens_out=budget)
+        return described | ({"required": list(self.required)} if self.required else {})
+
+    @cached_property
+    def reply_schema(self) -> Json:
+        """The tool's output, and what the host adds when it cuts a reply to its budget."""
+        added = {"truncated": schema.flag(), "cut": schema.texts("What the budget left out.")}
+        return self.output_schema | {"properties": self.output_schema.get("properties", {}) | added}
+
+
+def lazy(target: str) -> Callable[..., Any]:
+    """Stand in for the function `module:name`, and import it at its first call."""
+    module, _, name = target.partition(":")
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return getattr(import_module(module), name)(*args, **kwargs)
+
+    return call

@@ -1,0 +1,218 @@
+"""The host: the plugins, what they share, and the one path that every call takes."""
+
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+
+import anyio
+
+from ._arguments import nearest, prepare
+from ._budget import fit, surely_fits
+from ._contracts.engine import Engine
+from ._contracts.models import LLM, Embedder, Ranker
+from ._contracts.page import Extractor, FetchTier
+from ._contracts.store import Store
+from ._contracts.tool import Tool
+from ._errors import Json, OutriderError, first_error
+from ._guard import Guard, Resolver
+from ._loader import Plugins
+from ._log import Log
+from ._settings import ALLOW_PRIVATE, CONTACT, LOG_LEVEL, STORE, Settings, bad_setting
+
+if TYPE_CHECKING:
+    from ._client import Client
+
+VERSION = "0.1.0"
+T = TypeVar("T")
+Progress = Callable[[float, float | None, str], Awaitable[None]]
+
+
+async def _ignore(done: float, total: float | None, message: str) -> None:
+    """The progress handler of a caller who shows none."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a tool knows about the call that it serves."""
+
+    host: "Host"
+    owner: str = ""
+    """Whose data this is: empty for the user, or else a channel."""
+    progress: Progress = field(default=_ignore)
+
+    async def tool(self, name: str, **arguments: Any) -> Json:
+        """Call another tool for the same caller, without a budget."""
+        tool = self.host.tool(name)
+        return await tool.run(self, prepare(tool.input_schema, arguments))
+
+
+class Host:
+    """Open it with `async with`. `plugins` are loaded before, or in place of, installed ones."""
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        plugins: Mapping[str, object] | None = None,
+        *,
+        installed: bool = True,
+        resolver: Resolver | None = None,
+    ) -> None:
+        self.settings = settings or Settings()
+        self.log = Log(self.settings[LOG_LEVEL])
+        self.guard = Guard(self.settings[ALLOW_PRIVATE], resolver)
+        self.plugins = Plugins(self, plugins or {}, installed=installed)
+        self.resident = False
+        """The process outlives a call, so work can be left to the background."""
+        self._shared: dict[object, Any] = {}
+        self._exit = AsyncExitStack()
+        self._running = 0
+        self._last_call = 0.0
+
+    async def __aenter__(self) -> Self:
+        self._tasks = await anyio.create_task_group().__aenter__()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        self._tasks.cancel_scope.cancel()
+        try:
+            # The group is not shown the caller's exception, which it would wrap in a group.
+            await self._tasks.__aexit__(None, None, None)
+        finally:
+            with anyio.move_on_after(10, shield=True):
+                await self._exit.aclose()
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return self.plugins.parts("tools")
+
+    @cached_property
+    def engines(self) -> dict[str, Engine]:
+        return self.plugins.parts("engines")
+
+    @cached_property
+    def fetch_tiers(self) -> dict[str, FetchTier]:
+        return self.plugins.parts("fetch_tiers")
+
+    @cached_property
+    def extractors(self) -> dict[str, Extractor]:
+        return self.plugins.parts("extractors")
+
+    @cached_property
+    def ranker(self) -> Ranker | None:
+        return next(iter(self.plugins.parts("rankers").values()), None)
+
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        return next(iter(self.plugins.parts("embedders").values()), None)
+
+    @cached_property
+    def llm(self) -> LLM | None:
+        return next((llm for llm in self.plugins.parts("llms").values() if not llm.lacks()), None)
+
+    @cached_property
+    def store(self) -> Store:
+        stores: dict[str, Store] = self.plugins.parts("stores")
+        if not stores:
+            hint = "Install outrider-store-sqlite or outrider-store-lancedb."
+            raise OutriderError("not_installed", "No store is installed.", hint, status=503)
+        name = self.settings[STORE].lower() or next(iter(stores))
+        if name not in stores:
+            raise bad_setting(f"No store named {name!r} is installed. {nearest(name, stores)}")
+        return stores[name]
+
+    @cached_property
+    def user_agent(self) -> str:
+        return f"Outrider/{VERSION} ({self.settings[CONTACT] or 'local-first web reader'})"
+
+    @cached_property
+    def http(self) -> "Client":
+        from ._client import Client
+
+        client = Client(self.guard, self.user_agent)
+        self.on_close(client.aclose)
+        return client
+
+    def shared(self, factory: Callable[["Host"], T]) -> T:
+        """Return this host's one `factory(host)`, for state that several plugins use."""
+        if factory not in self._shared:
+            self._shared[factory] = factory(self)
+        return cast("T", self._shared[factory])
+
+    def on_close(self, close: Callable[[], Awaitable[object]]) -> None:
+        self._exit.push_async_callback(close)
+
+    def spawn(self, work: Callable[[], Awaitable[object]]) -> None:
+        """Run `work` in the background, until it ends or the host closes."""
+
+        async def logged() -> None:
+            try:
+                await work()
+            except Exception:
+                self.log("error", "background work failed", exc_info=True)
+
+        self._tasks.start_soon(logged)
+
+    async def quiet(self, seconds: float) -> None:
+        """Wait until no call has run for `seconds`, so that background work yields to callers."""
+        while True:
+            wait = seconds if self._running else self._last_call + seconds - time.monotonic()
+            if wait <= 0:
+                return
+            await anyio.sleep(wait)
+
+    def tool(self, name: str) -> Tool:
+        if name not in self.tools:
+            message = f"No tool named {name[:60]!r} is installed."
+            raise OutriderError("not_found", message, nearest(name[:60], self.tools), status=404)
+        return self.tools[name]
+
+    async def call(
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        *,
+        progress: Progress = _ignore,
+        default_budget: bool = True,
+    ) -> Json:
+        """Run a tool for a transport. Whatever goes wrong is raised as `OutriderError`."""
+        started, outcome = time.monotonic(), "cancelled"
+        self._running += 1
+        try:
+            tool = self.tool(name)
+            values = prepare(tool.input_schema, arguments)
+            if not default_budget and arguments.get("max_tokens_out") is None:
+                del values["max_tokens_out"]
+            reply = await self._run(tool, Call(self, progress=progress), values)
+            outcome = "ok"
+            return reply
+        except Exception as raised:
+            error = self._explain(name, raised)
+            outcome = error.reason
+            raise error from None
+        finally:
+            self._running -= 1
+            self._last_call = time.monotonic()
+            elapsed = round(1000 * (self._last_call - started))
+            self.log("info", "call", tool=name[:60], outcome=outcome, ms=elapsed)
+
+    async def _run(self, tool: Tool, call: Call, values: Json) -> Json:
+        with anyio.move_on_after(tool.deadline):
+            reply = await tool.run(call, values)
+            budget = values.get("max_tokens_out")
+            if budget is None or surely_fits(reply, budget):
+                return reply
+            return await anyio.to_thread.run_sync(fit, reply, budget, tool.cuts(values))
+        message = f"{tool.name} did not finish within {tool.deadline:g} s."
+        raise OutriderError("route_timeout", message, "Ask for less, or try again.", status=504)
+
+    def _explain(self, tool: str, raised: Exception) -> OutriderError:
+        error = first_error(raised)
+        if isinstance(error, OutriderError):
+            return error
+        self.log("error", "tool failed", tool=tool, exc_info=error)
+        message = f"{tool} failed unexpectedly ({type(error).__name__})."
+        hint = "This is a bug; please report it with the log from stderr."
+        return OutriderError("internal_error", message, hint, status=500)

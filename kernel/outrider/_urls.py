@@ -1,0 +1,70 @@
+"""Read addresses as people type and paste them."""
+
+import base64
+import re
+from urllib.parse import unquote, urlsplit
+
+from ._errors import OutriderError
+
+MAX_URL_LENGTH = 8192
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_LOCAL = re.compile(r"(localhost|[\d.]+|\[[0-9a-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
+_WRAPPING = " \t\r\n\u00a0\u200b\ufeff\u3000"
+
+
+def _refuse(reason: str, message: str) -> OutriderError:
+    hint = "Give a web address, such as https://example.com/page."
+    return OutriderError(reason, message, hint, status=400)
+
+
+def clean_url(text: str) -> str:
+    """Return the http(s) address that `text` means, in one spelling and without its fragment."""
+    import ada_url
+
+    text = text.strip(_WRAPPING)
+    if text[:1] + text[-1:] in ("<>", '""', "''"):
+        text = text[1:-1].strip()
+    if len(text) > MAX_URL_LENGTH:
+        raise _refuse("invalid_url", f"The address is over {MAX_URL_LENGTH} characters long.")
+    scheme = _SCHEME.match(text)
+    if scheme and scheme[1].lower() not in ("http", "https"):
+        raise _refuse("ssrf_bad_protocol", f"Only http and https are read, not {scheme[1][:20]}.")
+    if not scheme:
+        text = text.removeprefix("//")
+        if text.startswith(("/", ".", "\\")):
+            raise _refuse("invalid_url", "The address is a path without a host.")
+        text = f"{'http' if _LOCAL.match(text) else 'https'}://{text}"
+    try:
+        return ada_url.normalize_url(text).partition("#")[0]
+    except ValueError:
+        shown = "The text" if "@" in text else repr(text[:80])
+        raise _refuse("invalid_url", f"{shown} is not a valid web address.") from None
+
+
+def join_url(base: str, reference: str) -> str | None:
+    """Resolve a link as a browser would; None if it is no address."""
+    import ada_url
+
+    try:
+        return ada_url.join_url(base, reference)
+    except ValueError:
+        return None
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def split_credentials(url: str) -> tuple[str, dict[str, str]]:
+    """Return a clean URL without its user and password, and the header that carries them."""
+    parts = urlsplit(url)
+    if "@" not in parts.netloc:
+        return url, {}
+    secret = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}".encode()
+    header = {"authorization": f"Basic {base64.b64encode(secret).decode()}"}
+    return origin_of(url) + url.partition(parts.netloc)[2], header

@@ -1,0 +1,69 @@
+"""A page as a flat list of blocks, each of which remembers the elements around it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["text", "heading", "code", "table", "image"]
+
+
+@dataclass(slots=True)
+class Box:
+    """A block-level element. It holds the blocks `start` to `end`."""
+
+    tag: str
+    names: str
+    """Its class, id, role and the like."""
+    parent: int
+    start: int
+    end: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Frame:
+    """A list item or a quotation: what stands before the first line, and before the others."""
+
+    marker: str
+    indent: str
+
+
+@dataclass(slots=True)
+class Block:
+    kind: Kind = "text"
+    markdown: str = ""
+    text: str = ""
+    box: int = 0
+    frames: tuple[Frame, ...] = ()
+    links: int = 0
+    link_chars: int = 0
+    anchor_chars: int = 0
+    """Characters in links to the same page."""
+    strong_chars: int = 0
+    code_chars: int = 0
+    control_chars: int = 0
+    images: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    """Classes of the inline elements in it."""
+
+
+def render(blocks: Iterable[Block]) -> str:
+    out: list[str] = []
+    opened: set[Frame] = set()
+    before: tuple[Frame, ...] = ()
+    for block in blocks:
+        frames = block.frames
+        if out:
+            shared = "".join(a.indent for a, b in zip(before, frames, strict=False) if a is b)
+            starts_item = any(f not in opened and f.marker != f.indent for f in frames)
+            in_list = any(f.marker != f.indent for f in before)
+            out.append("\n" if starts_item and in_list else f"\n{shared.rstrip()}\n")
+        if frames:
+            indent = "".join(frame.indent for frame in frames)
+            first, *rest = block.markdown.split("\n")
+            out.append("".join(f.indent if f in opened else f.marker for f in frames) + first)
+            out.extend(f"\n{indent}{line}" if line else f"\n{indent.rstrip()}" for line in rest)
+            opened.update(frames)
+        else:
+            out.append(block.markdown)
+        before = frames
+    return "".join(out)

@@ -1,0 +1,90 @@
+"""The steps from HTML to a document."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from outrider import Document, OutriderError, View
+
+from . import head
+from .blocks import Block, Box, render
+from .content import choose
+from .hidden import remove_hidden
+from .maths import mark_formulas
+from .regions import CHROME, regions_of
+from .tabs import label_panels
+from .tree import parse, select
+from .walker import Walker
+from .walls import Signs
+
+
+@dataclass(frozen=True)
+class Reading:
+    blocks: list[Block]
+    boxes: list[Box]
+    hidden_chars: int
+
+
+def show(tree: LexborHTMLParser) -> int:
+    """Leave in the tree what a reader can see; return the size of the hidden text."""
+    mark_formulas(tree)
+    tree.strip_tags(["script", "svg"])
+    label_panels(tree)
+    return remove_hidden(tree)
+
+
+def read(tree: LexborHTMLParser, url: str, selector: str | None = None) -> Reading:
+    walker = Walker(url, head.base_url(tree, url))
+    hidden_chars = show(tree)
+    for root in _outermost(select(tree, selector or "body")):
+        walker.read(root)
+    return Reading(walker.blocks, walker.boxes, hidden_chars)
+
+
+def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
+    chosen = {node.mem_id for node in nodes}
+
+    def is_inside_another(node: LexborNode) -> bool:
+        parent = node.parent
+        while parent is not None and parent.mem_id not in chosen:
+            parent = parent.parent
+        return parent is not None
+
+    return [node for node in nodes if not is_inside_another(node)]
+
+
+def convert(html: str, url: str, view: View) -> Document:
+    tree = parse(html)
+    base = head.base_url(tree, url)
+    if target := head.refresh_target(tree, base, url):
+        return Document("", redirect=target)
+    metadata = head.read_metadata(tree, base)
+    title = metadata.pop("title", "")
+    links, signs = head.read_links(tree, base), Signs(tree, title)
+    reading = read(tree, url)
+    blocks, regions = reading.blocks, regions_of(reading.boxes)
+    if signs.is_challenge(blocks):
+        return Document("", title, wall="challenge")
+    is_shell = signs.is_shell([block for block in blocks if regions[block.box] not in CHROME])
+    omitted = Counter({"hidden": reading.hidden_chars})
+    if view.selector:
+        blocks = read(tree, url, view.selector).blocks
+        if not blocks and not is_shell:
+            message = f"The selector {view.selector[:80]!r} matches nothing visible on the page."
+            raise OutriderError("selector_missed", message, "Check the selector.", status=422)
+    elif view.scope == "main":
+        kept = choose(blocks, reading.boxes, regions, title)
+        for block, keep in zip(blocks, kept, strict=True):
+            omitted[regions[block.box]] += 0 if keep else len(block.text)
+        blocks = [block for block, keep in zip(blocks, kept, strict=True) if keep]
+    images = list(dict.fromkeys(image for block in blocks for image in block.images))
+    return Document(
+        render(blocks),
+        title,
+        metadata,
+        links,
+        images,
+        dict(+omitted),
+        wall="shell" if is_shell else None,
+    )

@@ -1,0 +1,81 @@
+"""What a page says about itself: its title, metadata, links and where it sends its reader."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from outrider import Json, join_url
+
+from .inline import visible
+
+_META = {
+    "description": ("description", "og:description", "twitter:description"),
+    "author": ("author", "article:author", "dc.creator", "citation_author"),
+    "date": ("article:published_time", "datepublished", "date", "dc.date", "citation_date"),
+    "og_image": ("og:image", "twitter:image"),
+    "og_type": ("og:type",),
+}
+_REFRESH = re.compile(r"""\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+# A longer wait is a time-out or a slide show, not a move.
+_MAX_REFRESH_SECONDS = 10
+_MAX_CHARS = 500
+
+
+def squeeze(text: str) -> str:
+    return " ".join(visible(text).split())[:_MAX_CHARS]
+
+
+def base_url(tree: LexborHTMLParser, url: str) -> str:
+    base = tree.css_first("base[href]")
+    found = join_url(url, base.attrs.sget("href")) if base else None
+    return found if found and found.startswith("http") else url
+
+
+def meta_tags(tree: LexborHTMLParser) -> dict[str, str]:
+    tags: dict[str, str] = {}
+    for meta in tree.css("meta[content]"):
+        given = meta.attributes
+        name = given.get("property") or given.get("name") or given.get("itemprop")
+        if name and (content := squeeze(given["content"] or "")):
+            tags.setdefault(name.lower(), content)
+    return tags
+
+
+def read_metadata(tree: LexborHTMLParser, base: str) -> Json:
+    tags = meta_tags(tree)
+    title = tree.css_first("title:not(svg title)")
+    heading = tree.css_first("h1")
+    canonical = tree.css_first('link[rel="canonical"][href]')
+    found: Json = {
+        "title": squeeze(title.text() if title else "")
+        or tags.get("og:title")
+        or squeeze(heading.text() if heading else ""),
+        **{
+            field: next((tags[name] for name in names if name in tags), None)
+            for field, names in _META.items()
+        },
+        "language": squeeze(tree.root.attrs.sget("lang")) if tree.root else None,
+        "canonical_url": canonical and join_url(base, canonical.attrs.sget("href")),
+        "keywords": [word.strip() for word in tags.get("keywords", "").split(",") if word.strip()],
+    }
+    if found["og_image"]:
+        found["og_image"] = join_url(base, found["og_image"])
+    return {name: value for name, value in found.items() if value}
+
+
+def read_links(tree: LexborHTMLParser, base: str) -> list[str]:
+    nodes = tree.css("a[href], area[href], frame[src]")
+    references = dict.fromkeys(
+        (node.attrs.get("href") or node.attrs.get("src") or "").partition("#")[0] for node in nodes
+    )
+    urls = (join_url(base, reference) for reference in references if reference)
+    return list(dict.fromkeys(url for url in urls if url and url.startswith(("http:", "https:"))))
+
+
+def refresh_target(tree: LexborHTMLParser, base: str, url: str) -> str | None:
+    meta = tree.css_first('meta[http-equiv="refresh" i]:not(noscript meta)')
+    found = _REFRESH.match(meta.attrs.sget("content")) if meta else None
+    if not found or int(found[1]) > _MAX_REFRESH_SECONDS:
+        return None
+    target = join_url(base, found[2].strip())
+    return target if target and target.startswith("http") and target.split("#")[0] != url else None

@@ -1,0 +1,121 @@
+"""Parse HTML into the tree that a reader's browser would show."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from outrider import OutriderError, invalid
+
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)")
+_NEVER_NESTS = frozenset(
+    "area base br col dd dt embed hr img input li link meta option p path source td th tr wbr".split()
+)
+# The parser looks through all open elements at most start tags: this is about two seconds of that.
+_MAX_PARSER_STEPS = 500_000_000
+_MAX_SHADOW_DEPTH = 20
+_STREAMED = re.compile(r"""\$R([CS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
+
+
+def parse(html: str) -> LexborHTMLParser:
+    _refuse_endless_nesting(html)
+    tree = LexborHTMLParser(html)
+    if "shadowroot" in html:
+        _attach_shadow_roots(tree)
+    if "$RC" in html:
+        _place_streamed_content(tree, html)
+    return tree
+
+
+def select(tree: LexborHTMLParser | LexborNode, selector: str) -> list[LexborNode]:
+    """Run a caller's selector."""
+    try:
+        return list(dict.fromkeys(tree.css(selector)))
+    except SelectolaxError:
+        hint = "Write it as in a style sheet, such as `main .price`."
+        raise invalid(f"{selector[:80]!r} is not a CSS selector.", hint) from None
+
+
+def _refuse_endless_nesting(html: str) -> None:
+    if html.count("<") ** 2 < 2 * _MAX_PARSER_STEPS:
+        return
+    open_tags: Counter[str] = Counter()
+    depth = steps = 0
+    for tag in _TAG.finditer(html):
+        name = tag[2].lower()
+        steps += depth
+        if not tag[1] and name not in _NEVER_NESTS:
+            open_tags[name] += 1
+            depth += 1
+        elif open_tags[name]:
+            open_tags[name] -= 1
+            depth -= 1
+        if steps > _MAX_PARSER_STEPS and depth > 2000:
+            message = f"The page nests its elements over {depth} deep; no browser would show it."
+            raise OutriderError("too_complex", message, "Look for another copy.", status=422)
+
+
+def _attach_shadow_roots(tree: LexborHTMLParser) -> None:
+    for _ in range(_MAX_SHADOW_DEPTH):
+        templates = tree.css("template:is([shadowrootmode], [shadowroot])")
+        if not templates:
+            return
+        # Last first, so that a host among another's slotted children is complete when it moves.
+        for template in reversed(templates):
+            _attach(tree, template)
+
+
+def _attach(tree: LexborHTMLParser, template: LexborNode) -> None:
+    host = template.parent
+    root = tree.create_node("shadow-root")
+    root.inner_html = (template.html or "").partition(">")[2].removesuffix("</template>")
+    template.decompose()
+    if host is None:
+        return
+    slots: dict[str, LexborNode] = {}
+    for slot in root.css("slot"):
+        slots.setdefault(slot.attributes.get("name") or "", slot)
+    filled: set[str] = set()
+    for child in list(host.iter(include_text=True)):
+        name = (child.attributes.get("slot") or "") if child.is_element_node else ""
+        if name not in slots or (child.is_empty_text_node and name not in filled):
+            child.decompose()
+            continue
+        if name not in filled:
+            filled.add(name)
+            for fallback in list(slots[name].iter(include_text=True)):
+                fallback.decompose()
+        slots[name].insert_child(child, move=True)
+    # A shadow root's styles do not reach the page around it.
+    root.strip_tags(["style"])
+    host.insert_child(root, move=True)
+
+
+def _place_streamed_content(tree: LexborHTMLParser, html: str) -> None:
+    """Do what React's inline scripts do: move late content over its placeholder."""
+    by_id = {node.id: node for node in tree.css("template[id], [hidden][id]")}
+    for kind, first, second in _STREAMED.findall(html):
+        target, source = (first, second) if kind == "C" else (second, first)
+        placeholder, content = by_id.pop(target, None), by_id.pop(source, None)
+        if placeholder is None or content is None or _holds(content, placeholder):
+            continue
+        if kind == "C":
+            _remove_fallback(placeholder)
+        for child in list(content.iter(include_text=True)):
+            placeholder.insert_before(child, move=True)
+
+
+def _holds(outer: LexborNode, inner: LexborNode | None) -> bool:
+    while inner is not None and inner.mem_id != outer.mem_id:
+        inner = inner.parent
+    return inner is not None
+
+
+def _remove_fallback(placeholder: LexborNode) -> None:
+    depth = 0
+    while (node := placeholder.next) is not None:
+        mark = (node.comment_content or "") if node.is_comment_node else ""
+        depth += mark.startswith("$") - (mark == "/$")
+        if depth < 0:
+            return
+        node.decompose()

@@ -1,0 +1,373 @@
+"""One walk over the tree, which writes its blocks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from outrider import join_url
+
+from . import code, inline, tables
+from .blocks import Block, Box, Frame, Kind
+from .maths import FORMULA
+
+_SKIPPED = frozenset(
+    "-comment script style template svg canvas head title select datalist textarea iframe object "
+    "embed video audio map rp".split()
+)
+_BOXES = frozenset(
+    "address article aside body caption center dd details dialog div dl dt fieldset figcaption "
+    "figure footer form header hgroup hr html legend main nav noscript p search section summary "
+    "tbody td tfoot th thead tr".split()
+)
+_MARKS = {
+    **dict.fromkeys(("b", "strong"), ("**", "**")),
+    **dict.fromkeys(("i", "em"), ("*", "*")),
+    **dict.fromkeys(("s", "del", "strike"), ("~~", "~~")),
+    "sup": ("<sup>", "</sup>"),
+    "sub": ("<sub>", "</sub>"),
+    "q": ("“", "”"),
+    "rt": ("(", ")"),
+}
+_NAMING = ("class", "id", "role", "itemprop", "itemtype", "aria-label", "data-testid")
+_PERMALINKS = frozenset(("", "¶", "#", "§", "🔗", "", "link", "permalink", "anchor"))
+_IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:\?|$)", re.I)
+_SPACES = re.compile(r"[^\S\x00]+")
+_BREAKS = re.compile(r" ?\x00[ \x00]*")
+_LINE_BREAK = "\x00"
+# Deeper elements are read as plain text, which keeps within Python's recursion limit.
+_MAX_DEPTH = 180
+_MAX_FRAMES = 12
+
+
+@dataclass(slots=True)
+class _Link:
+    url: str | None
+    start: int
+    same_page: bool
+
+
+class Walker:
+    def __init__(self, url: str, base: str) -> None:
+        self.blocks: list[Block] = []
+        self.boxes: list[Box] = [Box("", "", 0, 0)]
+        self._url, self._base = url, base
+        self._block = Block()
+        self._markdown: list[str] = []
+        self._text: list[str] = []
+        self._box = self._depth = self._flushes = self._number = 0
+        self._frames: tuple[Frame, ...] = ()
+        self._open: set[str] = set()
+        self._link: _Link | None = None
+        self._heading = 0
+        self._step = 0
+        self._last_image = ""
+
+    def read(self, node: LexborNode) -> None:
+        self._element(node, node.tag or "")
+        self._flush()
+        self.boxes[0].end = len(self.blocks)
+
+    def _children(self, node: LexborNode) -> None:
+        if self._depth > _MAX_DEPTH:
+            self._write(node.text(separator=" "))
+            return
+        self._depth += 1
+        after_element = False
+        for child in node.iter(include_text=True):
+            tag = child.tag or ""
+            if tag == "-text":
+                self._write(child.text_content or "")
+                after_element = False
+            elif tag not in _SKIPPED:
+                if after_element and self._are_separate(node, child):
+                    self._write(" ")
+                self._element(child, tag)
+                after_element = True
+        self._depth -= 1
+
+    def _are_separate(self, parent: LexborNode, child: LexborNode) -> bool:
+        """Styles usually set apart neighbouring links and labels that have no space between."""
+        if child.tag not in ("a", "button", "span", "time", "label") or not self._text:
+            return False
+        if child.tag == "span":
+            before, after = self._text[-1][-1:], child.text()[:1]
+            new_word = after.isupper() and (before.islower() or before.isdigit())
+            return new_word or (parent.tag == "div" and before.isalpha() and after.isdigit())
+        return self._text[-1][-1:].isalnum()
+
+    def _element(self, node: LexborNode, tag: str) -> None:
+        if tag in _BOXES:
+            self._enter(node, tag)
+            self._children(node)
+            self._leave()
+        elif handler := _HANDLERS.get(tag):
+            handler(self, node, tag)
+        else:
+            if names := node.attrs.get("class"):
+                self._block.names.append(names)
+            self._children(node)
+
+    def _write(self, text: str, markdown: str | None = None) -> None:
+        if text.isspace():
+            if self._markdown:
+                self._markdown.append(" ")
+                self._text.append(" ")
+            return
+        text = inline.visible(text)
+        self._markdown.append(inline.escape(text) if markdown is None else markdown)
+        self._text.append(text)
+        if self._link or self._open:
+            size, block = len(text.strip()), self._block
+            block.link_chars += size if self._link else 0
+            block.anchor_chars += size if self._link and self._link.same_page else 0
+            block.strong_chars += size if "**" in self._open else 0
+            block.control_chars += size if "control" in self._open else 0
+
+    def _flush(self) -> None:
+        self._flushes += 1
+        if not self._markdown:
+            self._block.names.clear()
+            return
+        if self._link:
+            # A link around a whole card goes on its first text, which is mostly the title.
+            if "".join(self._text[self._link.start :]).strip():
+                self._wrap_link(self._link)
+                self._link.url = None
+            self._link.start = 0
+        text = " ".join("".join(self._text).split())
+        markdown = _SPACES.sub(" ", "".join(self._markdown)).strip(" " + _LINE_BREAK)
+        self._markdown, self._text = [], []
+        if self._heading and text:
+            self._emit("heading", f"{'#' * self._heading} {_BREAKS.sub(' ', markdown)}", text)
+        elif text or self._block.images:
+            markdown = _BREAKS.sub(lambda m: "\n" * min(m[0].count(_LINE_BREAK), 2), markdown)
+            self._emit("text" if text else "image", inline.escape_line_starts(markdown), text)
+        else:
+            self._block = Block()
+
+    def _emit(self, kind: Kind, markdown: str, text: str) -> None:
+        block, self._block = self._block, Block()
+        block.kind, block.markdown, block.text = kind, markdown, text
+        block.box, block.frames = self._box, self._frames[:_MAX_FRAMES]
+        self.blocks.append(block)
+
+    def _enter(self, node: LexborNode, tag: str) -> None:
+        self._flush()
+        attributes = node.attributes
+        names = " ".join([attributes[name] or "" for name in _NAMING if name in attributes])
+        self.boxes.append(Box(tag, names, self._box, len(self.blocks)))
+        self._box = len(self.boxes) - 1
+
+    def _leave(self) -> None:
+        self._flush()
+        box = self.boxes[self._box]
+        box.end = len(self.blocks)
+        if box.start == box.end:
+            del self.boxes[self._box :]
+        self._box = box.parent
+
+    def _wrap(self, start: int, opening: str, closing: str) -> None:
+        inner = "".join(self._markdown[start:])
+        core = inner.strip(" \t\r\n\xa0" + _LINE_BREAK)
+        if core:
+            lead = inner[: inner.index(core)]
+            if opening == "[":
+                core = inline.label(core.replace(_LINE_BREAK, " "))
+            wrapped = f"{lead}{opening}{core}{closing}{inner[len(inner.rstrip()) :]}"
+            if inner.rstrip().endswith(_LINE_BREAK):
+                wrapped += _LINE_BREAK
+            self._markdown[start:] = [wrapped]
+            self._text[start:] = ["".join(self._text[start:])]
+
+    def _wrap_link(self, link: _Link) -> None:
+        if link.url:
+            if link.start and self._markdown[link.start - 1].endswith("!"):
+                self._markdown[link.start - 1] = self._markdown[link.start - 1][:-1] + "\\!"
+            self._wrap(link.start, "[", f"]({inline.destination(link.url)})")
+
+    def _anchor(self, node: LexborNode, tag: str) -> None:
+        attributes = node.attributes
+        href = attributes.get("href")
+        if href is None or self._link:
+            self._children(node)
+            return
+        url = join_url(self._base, href) or ""
+        same_page = "#" in url and url.partition("#")[0] == self._url
+        if "#" in href and inline.visible(node.text(strip=True)).lower() in _PERMALINKS:
+            if node.css_first("img") is None:
+                return
+        usable = url.startswith(("http", "mailto:", "tel:")) and not same_page
+        self._block.names.append(attributes.get("class") or "")
+        link = self._link = _Link(url if usable else None, len(self._markdown), same_page)
+        self._block.links += 1
+        self._children(node)
+        self._link = None
+        if "".join(self._text[link.start :]).strip() or not _IMAGE_FILE.search(url):
+            self._wrap_link(link)
+
+    def _mark(self, node: LexborNode, tag: str) -> None:
+        opening, closing = _MARKS[tag]
+        if opening in self._open or (self._heading and opening == "**"):
+            self._children(node)
+            return
+        start, flushes = len(self._markdown), self._flushes
+        self._open.add(opening)
+        self._children(node)
+        self._open.discard(opening)
+        if flushes == self._flushes:
+            text = "".join(self._text[start:]).strip()
+            is_footnote = tag == "sup" and text.startswith("[")
+            if text and not is_footnote and (opening[0] != "*" or any(map(str.isalnum, text))):
+                self._wrap(start, opening, closing)
+
+    def _control(self, node: LexborNode, tag: str) -> None:
+        label = node.text(strip=True).lower()
+        if tag == "button" and label.startswith(("copy", "copied")) and len(label) < 20:
+            return
+        self._block.names.append(f"{tag} {node.attrs.get('class') or ''}")
+        self._open.add("control")
+        self._children(node)
+        self._open.discard("control")
+
+    def _input(self, node: LexborNode, tag: str) -> None:
+        starts_item = self.boxes[self._box].tag == "li" and not self._markdown
+        if starts_item and node.attrs.get("type") == "checkbox" and "disabled" in node.attrs:
+            self._write("", "[x] " if "checked" in node.attrs else "[ ] ")
+
+    def _break(self, node: LexborNode, tag: str) -> None:
+        if self._markdown:
+            self._markdown.append(_LINE_BREAK)
+            self._text.append(" ")
+
+    def _formula(self, node: LexborNode, tag: str) -> None:
+        self._write(node.text(), node.text())
+
+    def _image(self, node: LexborNode, tag: str) -> None:
+        alt = " ".join(inline.visible(node.attrs.get("alt") or "").split())
+        names = node.attrs.get("class") or ""
+        if "emoji" in names or "smil" in names:
+            self._write(alt)
+        elif (url := inline.image_url(node, self._base)) and url != self._last_image:
+            # Lazy loaders repeat the image for readers without scripts.
+            self._last_image = url
+            self._block.images.append(url)
+            self._write("", f"![{inline.label(inline.escape(alt))}]({inline.destination(url)})")
+
+    def _code(self, node: LexborNode, tag: str) -> None:
+        text = node.text()
+        preformatted = "\n" in text.strip() and self.boxes[self._box].tag in ("div", "figure")
+        if node.css_first("pre, div, br") is not None or (preformatted and not self._markdown):
+            self._preformatted(node, tag)
+        elif core := " ".join(inline.visible(text).split()):
+            self._block.code_chars += len(core)
+            self._write(text[0] if text[0].isspace() else "")
+            link = node.css_first("a[href]")
+            url = join_url(self._base, link.attrs.sget("href")) if link and not self._link else None
+            span = code.code_span(core)
+            if url and url.startswith("http") and url.partition("#")[0] != self._url:
+                span = f"[{span}]({inline.destination(url)})"
+            self._write(core, span)
+            self._write(text[-1] if text[-1].isspace() else "")
+
+    def _preformatted(self, node: LexborNode, tag: str) -> None:
+        if code.is_gutter(node):
+            return
+        self._enter(node, "pre")
+        if text := inline.visible(code.code_text(node)):
+            self._block.code_chars = len(text)
+            self._emit("code", code.fenced(text, code.language_of(node)), text)
+        self._leave()
+
+    def _heading_element(self, node: LexborNode, tag: str) -> None:
+        self._enter(node, tag)
+        outer, self._heading = self._heading, int(tag[1])
+        self._children(node)
+        self._leave()
+        self._heading = outer
+
+    def _list(self, node: LexborNode, tag: str) -> None:
+        self._enter(node, tag)
+        outer = self._number, self._step
+        self._step = 0 if tag != "ol" else -1 if "reversed" in node.attrs else 1
+        first = sum(child.tag == "li" for child in node.iter()) if self._step < 0 else 1
+        self._number = _whole_number(node.attrs.get("start"), first)
+        # A list directly inside a list belongs to the item before it.
+        frames = self._frames
+        if self.boxes[self.boxes[self._box].parent].tag in ("ul", "ol") and self.blocks:
+            self._frames = self.blocks[-1].frames[: len(frames) + 1]
+        self._children(node)
+        self._leave()
+        self._frames = frames
+        self._number, self._step = outer
+
+    def _framed(self, node: LexborNode, tag: str) -> None:
+        frame = Frame("> ", "> ")
+        if tag == "li":
+            number = _whole_number(node.attrs.get("value"), self._number)
+            marker = f"{max(number, 0)}. " if self._step else "- "
+            frame, self._number = Frame(marker, " " * len(marker)), number + self._step
+        self._enter(node, tag)
+        outer, self._frames = self._frames, (*self._frames, frame)
+        self._children(node)
+        self._leave()
+        self._frames = outer
+
+    def _table(self, node: LexborNode, tag: str) -> None:
+        if code.is_code_table(node):
+            self._preformatted(node, tag)
+            return
+        self._enter(node, tag)
+        if tables.holds_data(node):
+            for caption in (child for child in node.iter() if child.tag == "caption"):
+                self._element(caption, "caption")
+            inner: list[Block] = []
+            grid = tables.read_grid(node, lambda cell: self._cell(cell, inner))
+            if markdown := tables.to_markdown(grid):
+                self._block.links = sum(block.links for block in inner)
+                self._block.link_chars = sum(block.link_chars for block in inner)
+                self._block.code_chars = sum(block.code_chars for block in inner)
+                self._emit("table", markdown, " ".join(block.text for block in inner))
+        else:
+            self._children(node)
+        self._leave()
+
+    def _cell(self, cell: LexborNode, seen: list[Block]) -> str:
+        walker = Walker(self._url, self._base)
+        walker._depth = self._depth + 5
+        walker._children(cell)
+        walker._flush()
+        seen += walker.blocks
+        return "<br>".join(line for block in walker.blocks for line in _cell_lines(block))
+
+
+def _cell_lines(block: Block) -> list[str]:
+    if block.kind == "code":
+        return [code.code_span(line) for line in block.text.split("\n") if line.strip()]
+    lines = block.markdown.lstrip("# " if block.kind == "heading" else "").split("\n")
+    if block.kind == "table":
+        return [line.strip("| ").replace(" | ", ", ") for line in lines if line.strip("|- ")]
+    lines[0] = "".join(frame.marker for frame in block.frames[-1:]) + lines[0]
+    return [line for line in lines if line]
+
+
+def _whole_number(text: str | None, default: int) -> int:
+    return int(text) if text and text.strip().isdecimal() and len(text) < 10 else default
+
+
+_HANDLERS: dict[str, Callable[[Walker, LexborNode, str], None]] = {
+    **dict.fromkeys(_MARKS, Walker._mark),
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), Walker._heading_element),
+    **dict.fromkeys(("ul", "ol", "menu"), Walker._list),
+    **dict.fromkeys(("li", "blockquote"), Walker._framed),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), Walker._code),
+    **dict.fromkeys(("pre", "xmp", "listing"), Walker._preformatted),
+    **dict.fromkeys(("button", "label"), Walker._control),
+    "a": Walker._anchor,
+    "br": Walker._break,
+    "img": Walker._image,
+    "input": Walker._input,
+    "table": Walker._table,
+    FORMULA: Walker._formula,
+}

@@ -1,0 +1,72 @@
+"""Recognise what is not content: a bot check, or a frame that only scripts would fill."""
+
+import re
+from collections.abc import Sequence
+
+from selectolax.lexbor import LexborHTMLParser
+
+from .blocks import Block
+
+# Ordinary pages mention these vendors too, so only elements count, and only on a near-empty page.
+_CHALLENGE_ELEMENTS = (
+    "#challenge-form, #challenge-running, #challenge-error-text, #cf-challenge-running, "
+    "#cf-error-details, #cf-wrapper, #px-captcha, #anubis_challenge, #anubis_version, "
+    '#sec-if-cpt-container, [src*="captcha-delivery.com"], iframe[src*="_Incapsula_Resource"], '
+    'form[action*="validateCaptcha"], script[src*="awswaf.com"][src*="challenge"]'
+)
+_CHALLENGE_TITLE = re.compile(
+    r"(?:just a moment|one moment, please|attention required! \| cloudflare|access denied"
+    r"|access to this page has been denied|are you a (?:robot|human)|robot check|captcha"
+    r"|human verification|verify(?:ing)? (?:that )?you are (?:a )?human|security check(?:point)?"
+    r"|pardon our interruption|checking your browser|ddos-guard|client challenge"
+    r"|making sure you.re not a bot|vercel security checkpoint|request rejected)[.…!?]*",
+    re.I,
+)
+_CHALLENGE_TEXT = re.compile(
+    r"verify (?:that )?you are (?:a )?human|unusual traffic from your|checking your browser before"
+    r"|enable javascript and cookies to continue|request unsuccessful\. incapsula",
+    re.I,
+)
+_NEEDS_SCRIPTS = re.compile(
+    r"(?:enable|turn on|requires?|need|without) javascript|javascript (?:is|must|enabled)"
+    r"|^(?:loading|please wait)\b.{0,25}$",
+    re.I,
+)
+_MOUNTS = (
+    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main-app, app-root, main, [ng-app], "
+    "[data-reactroot], [ng-view], [ui-view]"
+)
+_RUNNING_SCRIPTS = 'script:not([type*="json"], [type*="template"], [type^="math"])'
+_CHALLENGE_CHARS = 2000
+_SHELL_CHARS = 200
+
+
+class Signs:
+    """Read from the tree before scripts and hidden elements are removed from it."""
+
+    def __init__(self, tree: LexborHTMLParser, title: str) -> None:
+        self._vendor = tree.css_first(_CHALLENGE_ELEMENTS) is not None
+        self._titled = bool(_CHALLENGE_TITLE.fullmatch(title))
+        self._scripted = tree.css_first(_RUNNING_SCRIPTS) is not None
+        self._empty_mount = any(not node.text(strip=True) for node in tree.css(_MOUNTS)[:5])
+
+    def is_challenge(self, blocks: Sequence[Block]) -> bool:
+        size = sum(len(block.text) for block in blocks)
+        if size > _CHALLENGE_CHARS:
+            return False
+        if self._vendor or (self._titled and size < _CHALLENGE_CHARS / 3):
+            return True
+        brief = size < _CHALLENGE_CHARS / 4
+        return brief and any(_CHALLENGE_TEXT.search(block.text) for block in blocks)
+
+    def is_shell(self, content: Sequence[Block]) -> bool:
+        """`content` is what the page has beside its navigation, header and footer."""
+        if not self._scripted:
+            return False
+        notices = [b for b in content if len(b.text) < 300 and _NEEDS_SCRIPTS.search(b.text)]
+        size = sum(len(b.text) - b.link_chars for b in content) - sum(len(b.text) for b in notices)
+        if sum(block.link_chars for block in content) > 5 * _SHELL_CHARS:
+            return False
+        if self._empty_mount:
+            return size < _SHELL_CHARS
+        return not content or (bool(notices) and size < _SHELL_CHARS / 4)

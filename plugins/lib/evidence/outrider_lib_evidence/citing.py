@@ -1,0 +1,125 @@
+"""Evidence and citations, as replies carry them."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from urllib.parse import quote
+
+from outrider import Cut, Json, Page
+from outrider.schema import integer, nullable, number, record, text
+
+from .passages import Passage, plain
+
+EVIDENCE = record(
+    "A quote: exactly markdown[start:end] of the snapshot named by content_hash.",
+    title=text(),
+    url=text(),
+    section_heading=nullable(text()),
+    excerpt=text(),
+    score=number(),
+    citation_id=text(),
+    source_span=record(start=integer(), end=integer()),
+    content_hash=text(),
+)
+CITATION = record(
+    index=integer(),
+    url=text(),
+    title=text(),
+    snippet=text(),
+    citation_id=text(),
+    link=text("Opens the page at the quote."),
+)
+_SNIPPET_CHARS = 100
+_FRAGMENT_WORDS = 5
+_NOT_TEXT = re.compile(
+    r"!\[[^\]\n]{0,300}\]\([^)\s]{0,2000}\)|^[ >]*(?:```.*|[-*+#]+ |\d+\. )", re.M
+)
+
+
+def citation_id(content_hash: str, start: int) -> str:
+    """The start of the snapshot's hash and the quote's place in it, so it needs no lookup table."""
+    return f"{content_hash[:8]}{start % 0x10000:04x}"
+
+
+def evidence_item(page: Page, passage: Passage, score: float) -> Json:
+    return {
+        "title": page.title,
+        "url": page.url,
+        "section_heading": passage.heading,
+        "excerpt": page.markdown[passage.start : passage.end],
+        "score": round(score, 3),
+        "citation_id": citation_id(page.content_hash, passage.start),
+        "source_span": {"start": passage.start, "end": passage.end},
+        "content_hash": page.content_hash,
+    }
+
+
+def quote_link(url: str, excerpt: str) -> str:
+    """Return a link with a text fragment, which a browser scrolls to and highlights."""
+    # A fragment cannot cross a block's edge or an image, so it takes words of a single run.
+    runs = [run.split() for run in re.split(r"[\n|]", plain(_NOT_TEXT.sub("\n", excerpt)))]
+    worded = [run for run in runs if any(char.isalnum() for word in run for char in word)]
+    words = next((run for run in worded if len(run) >= 3), worded[0] if worded else [])
+    start = " ".join(word.strip("*") for word in words[:_FRAGMENT_WORDS])
+    if len(start) > 60:
+        start = re.split("[，。、]", start)[0][:60]
+    return f"{url}#:~:text={quote(start, safe='').replace('-', '%2D')}" if start else url
+
+
+def cite(evidence: Sequence[Json]) -> list[Json]:
+    """Return one citation for each page, at its best quote, in order of first use."""
+    best: dict[str, Json] = {}
+    for item in evidence:
+        best.setdefault(item["url"], item)
+    return [
+        {
+            "index": index,
+            "url": url,
+            "title": item["title"],
+            "snippet": item["excerpt"][:_SNIPPET_CHARS],
+            "citation_id": item["citation_id"],
+            "link": quote_link(url, item["excerpt"]),
+        }
+        for index, (url, item) in enumerate(best.items(), 1)
+    ]
+
+
+def to_tags(evidence: Sequence[Json]) -> str:
+    """Wrap each quote in a <source> element, which no page text can close."""
+    return "\n".join(
+        f'<source id="{item["citation_id"]}" url="{escape(item["url"])}">'
+        f"{escape(item['excerpt'], quote=False)}</source>"
+        for item in evidence
+    )
+
+
+def _clip_first(reply: Json, size: int) -> Json:
+    first, *rest = reply["evidence"]
+    excerpt, start = first["excerpt"][:size], first["source_span"]["start"]
+    span = {"start": start, "end": start + len(excerpt)}
+    return reply | {"evidence": [first | {"excerpt": excerpt, "source_span": span}, *rest]}
+
+
+CLIP_BEST_QUOTE = Cut(
+    "evidence",
+    lambda r: len(r["evidence"][0]["excerpt"]) if r.get("evidence") else 0,
+    _clip_first,
+    20,
+)
+"""The last cut for a reply with `evidence`: the quote gets shorter, and its span follows."""
+
+
+def _first_quotes(reply: Json, count: int) -> Json:
+    evidence = reply["evidence"][:count]
+    reply = reply | {"evidence": evidence}
+    if "citations" in reply and "answer" not in reply and "report" not in reply:
+        quoted = {item["url"] for item in evidence}
+        reply["citations"] = [each for each in reply["citations"] if each["url"] in quoted]
+    if "citations_xml" in reply:
+        reply["citations_xml"] = to_tags(evidence)
+    return reply
+
+
+def fewer_quotes(floor: int) -> Cut:
+    """Give up the last of a reply's `evidence`, and the citations that only it used."""
+    return Cut("evidence", lambda reply: len(reply.get("evidence", ())), _first_quotes, floor)

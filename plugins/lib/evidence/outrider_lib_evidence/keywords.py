@@ -1,0 +1,48 @@
+"""Ranking by keywords, and the fusion of rankings."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from .passages import PASSAGE_CHARS, Passage, passages, plain
+from .terms import query_terms, terms
+
+T = TypeVar("T", bound=Hashable)
+_K1, _B = 1.2, 0.6
+_RRF_K = 60
+
+
+def bm25(wanted: Sequence[str], documents: Sequence[Sequence[str]]) -> list[float]:
+    """Score each list of terms against the wanted terms."""
+    keep = set(wanted)
+    counts = [Counter(filter(keep.__contains__, document)) for document in documents]
+    holders = Counter(term for count in counts for term in count)
+    weight = {t: math.log(1 + (len(documents) - n + 0.5) / (n + 0.5)) for t, n in holders.items()}
+    usual = sum(map(len, documents)) / max(len(documents), 1) or 1.0
+    scores = []
+    for count, document in zip(counts, documents, strict=True):
+        damping = _K1 * (1 - _B + _B * len(document) / usual)
+        scores.append(sum(weight[t] * n * (_K1 + 1) / (n + damping) for t, n in count.items()))
+    return scores
+
+
+def best_span(markdown: str, query: str, start: int = 0, end: int | None = None) -> Passage:
+    """Return the passage, within a stretch of `markdown`, whose words best match `query`."""
+    stretch = markdown[start:end]
+    found = passages(stretch, PASSAGE_CHARS) or [Passage(0, 0)]
+    best = found[0]
+    if len(found) > 1:
+        texts = [terms(plain(f"{p.heading or ''} {stretch[p.start : p.end]}")) for p in found]
+        scores = bm25(query_terms(query), texts)
+        best = found[scores.index(max(scores))]
+    return Passage(start + best.start, start + best.end, best.heading)
+
+
+def fuse(rankings: Iterable[Iterable[T]]) -> dict[T, float]:
+    """Fuse rankings by reciprocal rank; the best comes first."""
+    scores: dict[T, float] = {}
+    for ranking in rankings:
+        for position, item in enumerate(dict.fromkeys(ranking), 1):
+            scores[item] = scores.get(item, 0.0) + 1 / (_RRF_K + position)
+    return dict(sorted(scores.items(), key=lambda pair: -pair[1]))

@@ -1,0 +1,89 @@
+"""Text as index terms. Stores keep these, so a change here needs their indexes rebuilt."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+# Scripts written without spaces (Thai, Lao, Myanmar, Khmer, kana, Han) or with long compounds
+# (Hangul) are indexed as overlapping pairs of characters, which needs no dictionary.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_INDIC = "\u0900-\u0963\u0966-\u0dff"
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:_+[a-z0-9]+)*(?:\+\+|#(?!\w))?")
+_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]|[{_INDIC}])+(?:\+\+|#(?!\w))?")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0652]")
+_SCRIPT_LANGUAGES = (
+    ("\u0370", "\u03ff", "greek"),
+    ("\u0400", "\u04ff", "russian"),
+    ("\u0600", "\u06ff", "arabic"),
+    ("\u0900", "\u097f", "hindi"),
+)
+_MAX_TERM_CHARS = 40
+_MAX_QUERY_TERMS = 64
+_STOP_WORDS = frozenset(
+    "a about an and are as at be been but by can could did do does for from had has have he her "
+    "his how i if in into is it its me my of on or our she should so than that the their them then "
+    "there these they this those to was we were what when where which who whom whose why will with "
+    "would you your".split()
+)
+_stemmers = threading.local()
+
+
+@lru_cache(maxsize=50_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    if _IS_UNSPACED.match(word):
+        pairs = [word[i : i + 2] for i in range(len(word) - 1)]
+        # A single Han character is often a whole word.
+        return (*pairs, *(char for char in word if "\u3400" <= char <= "\u9fff")) or (word,)
+    word = word.strip("_")
+    if "_" in word:
+        parts = [term for part in word.split("_") for term in _terms_of(part)]
+        return (word[:_MAX_TERM_CHARS], *parts)
+    if not word:
+        return ()
+    language = next((n for low, high, n in _SCRIPT_LANGUAGES if low <= word[0] <= high), "english")
+    if language not in vars(_stemmers):
+        vars(_stemmers)[language] = Stemmer.Stemmer(language, 0)
+    return (vars(_stemmers)[language].stemWord(word[:_MAX_TERM_CHARS]) or word,)
+
+
+def _words(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    unaccented = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return _WORD.findall(unicodedata.normalize("NFC", unaccented))
+
+
+def terms(text: str) -> list[str]:
+    """Return the stems of a text. `max_connections` gives itself and its two parts."""
+    return [term for word in _words(text) for term in _terms_of(word)]
+
+
+def query_terms(text: str) -> list[str]:
+    """Return the distinct terms that carry a question's meaning."""
+    words = _words(text)
+    telling = [word for word in words if word not in _STOP_WORDS] or words
+    found = dict.fromkeys(term for word in telling for term in _terms_of(word))
+    return list(found)[:_MAX_QUERY_TERMS]
+
+
+_ENGLISH = _STOP_WORDS - {"a", "an", "as", "do", "he", "i", "in", "me", "on", "so", "was", "will"}
+_FOREIGN = frozenset(
+    "der die das und ist nicht ein eine den dem des von zu mit wie wer wurde welche el la los las "
+    "del que y es por una qué cuál cómo le les et est du une pour dans il di che per non o em uma "
+    "não het een van och att är ve bir bu ile için của và là có trong được w się na jest și în "
+    "yang dan dengan".split()
+)
+
+
+def is_english(text: str) -> bool:
+    """Say whether English models suit a text. Bare keywords in Latin letters count as English."""
+    sample = text[:3000].lower()
+    letters = [char for char in sample if char.isalpha()]
+    if sum(not char.isascii() for char in letters) > len(letters) * 0.15:
+        return False
+    words = re.findall(r"\w+", sample)
+    return sum(word in _FOREIGN for word in words) <= sum(word in _ENGLISH for word in words)

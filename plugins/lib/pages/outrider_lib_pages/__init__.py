@@ -1,0 +1,25 @@
+"""From an address to a stored snapshot, for every tool that reads pages."""
+
+from outrider import Setting, hookimpl
+
+from .asking import Ask, Read, login_path, shelf_for
+from .freshness import CACHE_TTL, timestamp
+from .reader import find_snapshots, read, recall
+from .tiers import TIER_MEMORY
+
+__all__ = [
+    "CACHE_TTL",
+    "Ask",
+    "Read",
+    "find_snapshots",
+    "login_path",
+    "read",
+    "recall",
+    "shelf_for",
+    "timestamp",
+]
+
+
+@hookimpl
+def settings() -> list[Setting[float]]:
+    return [CACHE_TTL, TIER_MEMORY]

@@ -1,0 +1,34 @@
+"""How long a copy of a page may answer."""
+
+import re
+import time
+from collections.abc import Mapping
+
+from outrider import Setting, http_date
+
+CACHE_TTL = Setting(
+    "CACHE_TTL", 3600.0, "Seconds that a search reply, or a page that states no lifetime, is fresh."
+)
+_MAX_AGE = re.compile(r'(?<![\w-])max-age\s*=\s*"?(-?\d{1,12})')
+
+
+def may_store(headers: Mapping[str, str]) -> bool:
+    return "no-store" not in headers.get("cache-control", "").lower()
+
+
+def lifetime(headers: Mapping[str, str], default: float) -> float:
+    control = headers.get("cache-control", "").lower()
+    if re.search(r"no-store|no-cache(?!\s*=)", control):
+        return 0.0
+    if found := _MAX_AGE.search(control):
+        age = headers.get("age", "")
+        return int(found[1]) - (int(age[:12]) if age.isdecimal() else 0)
+    if "expires" in headers:
+        now = http_date(headers.get("date", "")) or time.time()
+        return (http_date(headers["expires"]) or now) - now
+    return default
+
+
+def timestamp(seconds: float) -> str:
+    """Write a time as replies carry it, in UTC."""
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(seconds))

@@ -1,0 +1,146 @@
+"""Answer from the store where that is right, and otherwise fetch and store."""
+
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field, replace
+
+import anyio
+
+from outrider import Call, Host, OutriderError, Page, Shelf, host_of
+
+from . import tiers
+from .asking import Ask, Read, cleaned, login_path, shelf_for, view_key
+from .freshness import CACHE_TTL, lifetime, may_store
+
+_VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
+_OUTAGES = ("fetch_failed", "timeout", "blocked_by_challenge", "http_429", "http_5")
+_UNSTORED_PAGES = 32
+
+
+@dataclass
+class _Flight:
+    done: anyio.Event = field(default_factory=anyio.Event)
+    outcome: Read | OutriderError | None = None
+
+
+class _Memory:
+    def __init__(self, host: Host) -> None:
+        self.flights: dict[object, _Flight] = {}
+        self.unstored: OrderedDict[tuple[Shelf, str, str], Page] = OrderedDict()
+        """Pages marked `no-store`: a cut reply can be continued, though the disk never has them."""
+
+
+async def recall(call: Call, ask: Ask) -> Page | None:
+    """Return the last copy of a page, however old, without going out."""
+    ask = cleaned(ask)
+    key = (shelf_for(call, ask), ask.url, view_key(ask.view))
+    return call.host.shared(_Memory).unstored.get(key) or await call.host.store.page(*key)
+
+
+async def find_snapshots(call: Call, shelf: Shelf, hash_prefix: str) -> list[Page]:
+    """Return the snapshots whose hash starts so: those of `shelf`, and the owner's public ones."""
+    shelves = dict.fromkeys((shelf, Shelf(shelf.owner)))
+    found = [
+        page
+        for key, page in call.host.shared(_Memory).unstored.items()
+        if key[0] in shelves and page.content_hash.startswith(hash_prefix.lower())
+    ]
+    for each in shelves:
+        found += await call.host.store.snapshots(each, hash_prefix)
+    return found
+
+
+async def read(call: Call, ask: Ask) -> Read:
+    ask = cleaned(ask)
+    shelf, view = shelf_for(call, ask), view_key(ask.view)
+    if ask.cache in ("any", "only") and (page := await recall(call, ask)):
+        expired = page.fresh_until <= time.time()
+        return Read(page, cached=True, stale="It was not revalidated." if expired else None)
+    if ask.cache == "only":
+        hint = "Fetch it first, or call again in the default mode."
+        raise OutriderError("cache_miss", "That page is not stored.", hint, status=404)
+    flights = call.host.shared(_Memory).flights
+    key = (shelf, ask.url, view, ask.cache, ask.render_js, ask.screenshot, ask.keep, ask.may_enter)
+    while (flight := flights.get(key)) and not ask.actions:
+        await flight.done.wait()
+        if isinstance(flight.outcome, OutriderError):
+            raise flight.outcome
+        if flight.outcome:
+            return flight.outcome
+    flight = flights[key] = _Flight()
+    try:
+        flight.outcome = await _read(call, ask, shelf, view)
+        return flight.outcome
+    except OutriderError as error:
+        flight.outcome = error
+        raise
+    finally:
+        flights.pop(key, None)
+        flight.done.set()
+
+
+def _suits(call: Call, ask: Ask, page: Page) -> bool:
+    """Say whether a stored copy is the kind of answer that is asked for."""
+    if ask.actions or ask.screenshot:
+        return False
+    login = login_path(call.host)
+    if ask.use_auth and not (login.exists() and login.stat().st_mtime < page.fetched_at):
+        return False
+    return ask.render_js != "always" or page.details.get("method") == "browser"
+
+
+async def _read(call: Call, ask: Ask, shelf: Shelf, view: str) -> Read:
+    old = await call.host.store.page(shelf, ask.url, view)
+    usable = old if old and ask.cache != "never" and _suits(call, ask, old) else None
+    if usable and ask.cache == "fresh" and usable.fresh_until > time.time():
+        return Read(usable, cached=True)
+    # Validators belong to one address, and a redirect may now end at another.
+    known = usable.details.get("validators", {}) if usable and usable.url == ask.url else {}
+    try:
+        fetched = await tiers.fetch(call, ask, known)
+        if fetched.document is None and fetched.reply.url != ask.url:
+            fetched = await tiers.fetch(call, ask, {})
+    except OutriderError as error:
+        if usable and ask.cache == "fresh" and error.reason.startswith(_OUTAGES):
+            return Read(usable, cached=True, stale=error.message)
+        raise
+    reply = fetched.reply
+    if ask.may_enter and not ask.may_enter(reply.url):
+        message = f"The page redirects to {reply.url}, which is out of bounds."
+        raise OutriderError("out_of_scope", message, "Fetch that address itself.", status=422)
+    page = _page_of(call.host, fetched, usable, view)
+    stored = ask.keep or may_store(reply.headers)
+    unstored = call.host.shared(_Memory).unstored
+    old = unstored.pop((shelf, ask.url, view), old)
+    if stored:
+        await call.host.store.save(shelf, page, ask.url)
+    else:
+        unstored[shelf, ask.url, view] = unstored[shelf, page.url, view] = page
+        while len(unstored) > _UNSTORED_PAGES:
+            unstored.popitem(last=False)
+    return Read(page, fetched.document is None, previous=old, stored=stored, reply=reply)
+
+
+def _page_of(host: Host, fetched: tiers.Fetched, confirmed: Page | None, view: str) -> Page:
+    reply, document, now = fetched.reply, fetched.document, time.time()
+    if document is None and confirmed is not None:
+        seconds = lifetime(reply.headers, confirmed.details["lifetime"])
+        return replace(confirmed, fetched_at=now, fresh_until=now + seconds)
+    if document is None or not (document.markdown.strip() or reply.extras):
+        message = f"{host_of(reply.url)} served a page without any text."
+        raise OutriderError("empty_page", message, "Check the address.", status=422)
+    seconds = lifetime(reply.headers, host.settings[CACHE_TTL])
+    validators = {
+        ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers
+    }
+    details = {
+        "method": fetched.tier.kind,
+        "status": reply.status,
+        "lifetime": seconds,
+        "validators": {} if fetched.tier.kind == "browser" else validators,
+        "metadata": document.metadata,
+        "links": list(document.links),
+        "images": list(document.images),
+        "omitted": document.omitted,
+    }
+    return Page(reply.url, document.title, document.markdown, now, now + seconds, view, details)

@@ -1,0 +1,99 @@
+"""Build the application from the transports, and run it."""
+
+import signal
+import socket
+import sys
+import time
+from argparse import Namespace
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from outrider import Host, OutriderError, invalid
+
+from .gate import Gate, is_loopback
+from .replies import error_reply, json_reply
+
+_SHUTDOWN_SECONDS = 5
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    if isinstance(error, OutriderError):
+        return error_reply(error)
+    if not isinstance(error, HTTPException):
+        return Response(status_code=499)  # The client has left.
+    reason = "method_not_allowed" if error.status_code == 405 else "not_found"
+    hint = "See /openapi.json for the routes."
+    response = error_reply(
+        OutriderError(reason, f"{error.detail}.", hint, status=error.status_code)
+    )
+    response.headers.update(error.headers or {})
+    return response
+
+
+@asynccontextmanager
+async def application(host: Host) -> AsyncIterator[ASGIApp]:
+    started = time.monotonic()
+
+    async def health(request: Request) -> Response:
+        searxng = host.engines.get("searxng")
+        browsers = [tier for tier in host.fetch_tiers.values() if tier.kind == "browser"]
+        return json_reply(
+            {
+                "status": "degraded" if host.plugins.problems else "healthy",
+                "searxng": "active" if searxng and not searxng.lacks() else "not_configured",
+                "browsers": "not_initialized" if all(b.lacks() for b in browsers) else "ready",
+                "cache": "active",
+                "uptime_seconds": int(time.monotonic() - started),
+            }
+        )
+
+    async with AsyncExitStack() as stack:
+        routes = [Route("/health", health)]
+        for transport in host.plugins.parts("transports").values():
+            routes += await stack.enter_async_context(transport.routes())
+        handled = dict.fromkeys((OutriderError, HTTPException, ClientDisconnect), _failed)
+        yield Gate(Starlette(routes=routes, exception_handlers=handled))
+
+
+def _listen(address: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        listener = socket.create_server((address, port), family=family, backlog=512)
+    except (OSError, OverflowError) as error:
+        message = f"Cannot listen on {address} port {port}: {error}."
+        raise OutriderError("cannot_listen", message, "Choose another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def serve(host: Host, options: Namespace) -> int:
+    if not is_loopback(options.host):
+        raise invalid("The server listens on loopback only.", "Leave out --host.")
+    host.resident = True
+    with _listen(options.host, options.port) as listener:
+        async with application(host) as app:
+            config = uvicorn.Config(
+                app,
+                lifespan="off",
+                ws="none",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            )
+            # uvicorn raises the signal again when it is done, which would skip our own clean-up.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: None)
+            shown = f"[{options.host}]" if ":" in options.host else options.host
+            print(f"Listening on http://{shown}:{listener.getsockname()[1]}", file=sys.stderr)
+            await uvicorn.Server(config).serve([listener])
+    return 0

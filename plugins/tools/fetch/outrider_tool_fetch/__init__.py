@@ -1,0 +1,104 @@
+"""The `fetch` tool."""
+
+from outrider import Json, Tool, hookimpl, lazy
+from outrider.schema import array, choice, flag, integer, mapping, number, record, text, texts
+
+_ACTION = record(
+    type=choice(["click", "type", "wait", "wait_for", "scroll", "screenshot"]),
+    selector=text(),
+    text=text(),
+    ms=integer(minimum=0, maximum=30_000),
+    timeout=integer(minimum=1, maximum=30_000),
+    direction=choice(["down", "up"]),
+    amount=integer(minimum=0, maximum=1_000_000),
+) | {"required": ["type"]}
+_SPAN = record(start=integer(), end=integer())
+
+
+def _render(reply: Json) -> str:
+    body = reply.get("markdown") or "\n\n".join(e["excerpt"] for e in reply.get("evidence", []))
+    notes = [
+        reply.get("warning"),
+        reply.get("stale") and f"Stored copy of {reply['cached_at']} UTC.",
+    ]
+    if "next_offset" in reply:
+        notes.append(f"Cut short; continue with --offset {reply['next_offset']}.")
+    if not body:
+        notes += [f"  {entry['heading']}" for entry in reply.get("outline", [])]
+    return "\n\n".join(filter(None, [body, "\n".join(filter(None, notes))]))
+
+
+FETCH = Tool(
+    name="fetch",
+    category="web",
+    description=(
+        "Read one URL (HTML, PDF, text) as clean markdown. For a long page give `focus` or "
+        "`section`; continue a cut reply by passing its next_offset as `offset`."
+    ),
+    parameters={
+        "url": text(minLength=1),
+        "focus": text("A question: return only the passages that answer it."),
+        "section": text("A heading: return only that section."),
+        "section_index": integer("Which match of `section`, from 0.", minimum=0),
+        "offset": integer(minimum=0),
+        "content_hash": text("Read this stored snapshot.", pattern="^[0-9a-fA-F]{8,64}$"),
+        "scope": choice(["main", "page"], "`page` keeps menus and comments too."),
+        "render_js": choice(["auto", "always", "never"]),
+        "mode": choice(["cache", "default", "stealth"], "cache: stay offline. stealth: browser."),
+        "force_refresh": flag(),
+        "max_content_chars": integer("Cut at a paragraph.", minimum=1),
+        "max_chars": integer(minimum=1),
+        "headers": mapping(additionalProperties=text()),
+        "use_auth": flag("Use the stored login."),
+        "actions": array(_ACTION, "Browser steps before reading.", maxItems=50),
+        "screenshot": flag(),
+        "include_full_markdown": flag(),
+        "citation_format": choice(["numbered", "json", "anthropic_tags"]),
+    },
+    required=["url"],
+    positional=["url"],
+    output_schema=record(
+        url=text("The address after redirects."),
+        title=text(),
+        markdown=text(),
+        metadata=mapping(),
+        links=texts("The first 50; all with scope `page`."),
+        total_links=integer(),
+        images=texts(),
+        cached=flag(),
+        cached_at=text(),
+        stale=flag(),
+        stored=flag("False if the site forbids storing the page."),
+        fetch_method=text(),
+        http_status=integer(),
+        content_hash=text(),
+        changed=flag(),
+        previous_hash=text(),
+        diff_summary=text(),
+        omitted=mapping("Characters left out, by kind."),
+        source_span=_SPAN,
+        total_chars=integer(),
+        next_offset=integer(),
+        outline=array(record(level=integer(), heading=text(), offset=integer())),
+        passages=array(record(source_span=_SPAN, score=number(), citation_id=text())),
+        evidence=array(mapping()),
+        citations=array(mapping()),
+        citations_xml=text(),
+        js_required=flag(),
+        screenshot=text("A PNG image, in base64."),
+        action_results=array(mapping()),
+        warning=text(),
+        response_time_ms=integer(),
+    ),
+    run=lazy("outrider_tool_fetch.run:run"),
+    cuts=lazy("outrider_tool_fetch.cutting:cuts"),
+    render=_render,
+    budget=8000,
+    deadline=120,
+    priority=11,
+)
+
+
+@hookimpl
+def tools() -> list[Tool]:
+    return [FETCH]

@@ -1,0 +1,143 @@
+"""Read the page, and choose the part of it that the caller asked for."""
+
+import time
+from collections import Counter
+from typing import Literal
+
+import anyio
+
+from outrider import Call, Json, OutriderError, Page, View, invalid
+from outrider_lib_evidence import cite, evidence_item, passages, rank, to_tags
+from outrider_lib_pages import Ask, Read, find_snapshots, read, shelf_for, timestamp
+
+from .cutting import GAP, cut_text
+from .sections import find_section, outline
+
+_LINKS, _FEWER_LINKS = 50, 20
+_FOCUS_PASSAGES = 8
+# Passages that score far below the best one only cost tokens.
+_FOCUS_SHARE = 0.15
+
+
+async def run(call: Call, arguments: Json) -> Json:
+    started = time.monotonic()
+    found = await _read(call, arguments)
+    page = found.page
+    reply = _describe(found, arguments)
+    start, end = 0, len(page.markdown)
+    if heading := arguments.get("section", "").strip():
+        index = arguments.get("section_index", 0)
+        span = await anyio.to_thread.run_sync(find_section, page.markdown, heading, index)
+        reply["metadata"] = reply["metadata"] | {"section_matched": span is not None}
+        start, end = span or (0, 0)
+        if span is None:
+            reply["warning"] = f"No section matches {heading[:80]!r}; `outline` lists the headings."
+            reply["outline"] = await anyio.to_thread.run_sync(outline, page.markdown, 0, 200)
+    if arguments.get("offset", 0) > len(page.markdown):
+        message = f"offset is past the end of the page, which has {len(page.markdown)} characters."
+        raise invalid(message, "Pass the next_offset and content_hash of the previous reply.")
+    start = min(max(start, arguments.get("offset", 0)), end)
+    if arguments.get("focus", "").strip() or not arguments.get("include_full_markdown", True):
+        reply |= await _excerpts(call, page, start, end, arguments)
+    else:
+        reply["markdown"] = page.markdown[start:end]
+        if end - start < len(page.markdown):
+            reply["source_span"] = {"start": start, "end": end}
+            reply["total_chars"] = len(page.markdown)
+        if "max_chars" in arguments or "max_content_chars" in arguments:
+            reply = await anyio.to_thread.run_sync(cut_text, reply, arguments)
+    return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
+
+
+async def _read(call: Call, arguments: Json) -> Read:
+    mode = arguments.get("mode")
+    cache: Literal["fresh", "any", "only", "never"] = "any" if arguments.get("offset") else "fresh"
+    if arguments.get("force_refresh"):
+        if mode == "cache":
+            raise invalid("force_refresh goes to the site, which mode `cache` forbids.")
+        cache = "never"
+    ask = Ask(
+        arguments["url"],
+        View(arguments.get("scope", "main")),
+        "only" if mode == "cache" else cache,
+        "always" if mode == "stealth" else arguments.get("render_js", "auto"),
+        arguments.get("headers", {}),
+        arguments.get("use_auth", False),
+        arguments.get("actions", ()),
+        arguments.get("screenshot", False),
+    )
+    if "content_hash" not in arguments:
+        return await read(call, ask)
+    snapshots = await find_snapshots(call, shelf_for(call, ask), arguments["content_hash"])
+    if not snapshots:
+        hint = "Fetch the page again without content_hash and offset."
+        raise OutriderError("cache_miss", "No stored snapshot has that hash.", hint, status=404)
+    return Read(next((p for p in snapshots if p.url == ask.url), snapshots[0]), cached=True)
+
+
+def _describe(found: Read, arguments: Json) -> Json:
+    page, details = found.page, found.page.details
+    # A continuation or an excerpt need not pay for the page's links again.
+    partial = any(arguments.get(name) for name in ("offset", "section", "focus"))
+    most = _FEWER_LINKS if arguments.get("max_content_chars", 10**9) <= 4000 else _LINKS
+    limit = 0 if partial else None if arguments.get("scope") == "page" else most
+    links = details.get("links", [])
+    reply: Json = {
+        "url": page.url,
+        "title": page.title,
+        "markdown": "",
+        "metadata": ({"title": page.title} if page.title else {}) | details.get("metadata", {}),
+        "links": links[:limit],
+        "images": details.get("images", [])[:limit],
+        "cached": found.cached,
+        "fetch_method": "cache" if found.cached else details["method"],
+        "http_status": details.get("status", 200),
+        "content_hash": page.content_hash,
+    }
+    optional = {
+        "total_links": len(links) > len(reply["links"]) and len(links),
+        "omitted": details.get("omitted"),
+        "js_required": details.get("method") == "browser",
+        "cached_at": found.cached and timestamp(page.fetched_at),
+        "stale": bool(found.stale),
+        "warning": found.stale and f"This stored copy may be out of date. {found.stale}",
+    }
+    reply |= {name: value for name, value in optional.items() if value}
+    if not found.stored:
+        reply["stored"] = False
+    if found.previous:
+        reply |= _change(found.previous, page)
+    return reply | (found.reply.extras if found.reply else {})
+
+
+def _change(old: Page, new: Page) -> Json:
+    if old.content_hash == new.content_hash:
+        return {"changed": False}
+    before, after = (Counter(filter(None, page.markdown.split("\n"))) for page in (old, new))
+    added, removed = (after - before).total(), (before - after).total()
+    summary = f"{added} lines added, {removed} removed" if added or removed else "lines moved"
+    return {"changed": True, "previous_hash": old.content_hash, "diff_summary": summary}
+
+
+async def _excerpts(call: Call, page: Page, start: int, end: int, arguments: Json) -> Json:
+    reply: Json = {"total_chars": len(page.markdown)}
+    if question := arguments.get("focus", "").strip():
+        ranking = await rank(call.host, question, [page], within=(start, end))
+        best = [
+            item for item in ranking.items if item.score >= ranking.items[0].score * _FOCUS_SHARE
+        ]
+        chosen = [(item.passage, item.score) for item in best[:_FOCUS_PASSAGES]]
+        if warning := ranking.note or (not best and "No passage has any of the question's words."):
+            reply["warning"] = warning
+    else:
+        found = await anyio.to_thread.run_sync(passages, page.markdown)
+        chosen = [(passage, 1.0) for passage in found if start <= passage.start < end][:1]
+    items = [evidence_item(page, *pair) for pair in sorted(chosen, key=lambda pair: pair[0].start)]
+    if not arguments.get("include_full_markdown", True):
+        reply |= {"evidence": items, "citations": cite(items)}
+        if arguments.get("citation_format") == "anthropic_tags":
+            reply["citations_xml"] = to_tags(items)
+        return reply
+    fields = ("source_span", "section_heading", "score", "citation_id")
+    reply["passages"] = [{name: item[name] for name in fields} for item in items]
+    return reply | {"markdown": GAP.join(item["excerpt"] for item in items)}

@@ -1,0 +1,73 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from outrider import OutriderError
+from outrider.testing import Web, loopback_host
+from support import MODELS, searxng
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("EXAMPLES", "60")),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def web():
+    with Web() as server:
+        server.add("/search", searxng(server))
+        yield server
+
+
+@pytest.fixture
+def make_host(tmp_path, web):
+    """Hosts on one data folder, whose only engine is the loopback web."""
+
+    def make(plugins=None, **given):
+        usual = {"engines": "searxng", "searxng_url": web.origin, "store": "sqlite"}
+        return loopback_host(tmp_path / "data", plugins, **usual | given)
+
+    return make
+
+
+@pytest.fixture
+async def host(make_host):
+    async with make_host() as opened:
+        yield opened
+
+
+@pytest.fixture
+async def models(make_host):
+    """The settings that switch the real models on."""
+    async with make_host(**MODELS) as opened:
+        try:
+            await opened.ranker.install()
+            await opened.embedder.install()
+        except OutriderError as error:
+            pytest.skip(error.message)
+    return MODELS
+
+
+@pytest.fixture
+def env(tmp_path, web):
+    """The environment for running the program against the loopback web."""
+    return {name: value for name, value in os.environ.items() if "OUTRIDER" not in name} | {
+        "OUTRIDER_DATA_DIR": str(tmp_path / "data"),
+        "OUTRIDER_ALLOW_PRIVATE": web.origin,
+        "OUTRIDER_ENGINES": "searxng",
+        "OUTRIDER_SEARXNG_URL": web.origin,
+        "OUTRIDER_RERANKER": "none",
+        "OUTRIDER_EMBEDDER": "none",
+        "OUTRIDER_CRAWL_DELAY_MS": "0",
+    }

@@ -1,0 +1,56 @@
+import gzip
+import itertools
+
+import pytest
+
+from outrider import Request
+from outrider.testing import Answer, Web
+from support import failure
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_credentials_stay_with_their_origin(host, web):
+    with Web() as other:
+        web.add("/second", Answer.redirect(other.add("/third", "done")))
+        url = web.add("/first", Answer.redirect("/second")).replace("//", "//ann:secret@")
+        reply = await host.http.send(Request(url, headers={"X-Key": "k", "Accept": "text/html"}))
+    assert reply.text == "done"
+    assert {"x-key", "authorization"} <= set(web.seen[-1].headers)
+    assert not {"x-key", "authorization"} & set(other.seen[0].headers)
+
+
+async def test_every_redirect_is_guarded_even_from_a_trusted_endpoint(make_host, web):
+    with Web() as private:
+        url = web.add("/go", Answer.redirect(private.add("/", "secret")))
+        async with make_host(allow_private="") as host:
+            refused = await failure(host.http.send(Request(url, trusted=True)))
+            assert (await failure(host.http.send(Request(url)))).reason == "ssrf_private_target"
+    assert refused.reason == "ssrf_private_target"
+    assert (web.hits("/go"), private.seen) == (1, [])
+
+
+async def test_cookies_last_for_one_exchange(host, web):
+    web.add("/in", lambda seen: seen.headers.get("cookie", "none"))
+    url = web.add("/door", Answer(status=302, headers={"Location": "/in", "Set-Cookie": "a=1"}))
+    assert (await host.http.send(Request(url))).text == "a=1"
+    assert (await host.http.send(Request(f"{web.origin}/in"))).text == "none"
+
+
+async def test_replies_that_would_never_end(host, web):
+    def drip():
+        while not web.closed.wait(0.02):
+            yield b"x"
+
+    bomb = gzip.compress(bytes(60_000_000), 1)
+    routes = {
+        "too_large": Answer(itertools.repeat(bytes(65536))),
+        "too_large ": Answer(bomb, headers={"Content-Encoding": "gzip"}),
+        "fetch_failed": Answer(gzip.compress(bomb), headers={"Content-Encoding": "gzip, gzip"}),
+        "redirect_loop": Answer.redirect("/page"),
+        "ssrf_bad_protocol": Answer.redirect("file:///etc/hosts"),
+        "timeout": Answer(drip()),
+    }
+    for reason, route in routes.items():
+        request = Request(web.add("/page", route), timeout=0.3 if reason == "timeout" else 30)
+        assert (await failure(host.http.send(request))).reason == reason.strip()

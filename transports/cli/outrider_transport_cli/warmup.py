@@ -1,0 +1,32 @@
+"""`outrider warmup`."""
+
+import sys
+from argparse import Namespace
+
+from outrider import Host, OutriderError
+
+
+async def run(host: Host, options: Namespace) -> int:
+    if options.models or not options.browser:
+        await warm_models(host)
+    if options.browser:
+        await _warm_browser(host)
+    return 0
+
+
+async def warm_models(host: Host) -> None:
+    for role, model in {"reranker": host.ranker, "embedder": host.embedder}.items():
+        if model is not None and model.lacks():
+            print(f"Installing the {role}...", file=sys.stderr)
+            await model.install()
+        print(f"{role}: {'ready' if model else 'off'}")
+
+
+async def _warm_browser(host: Host) -> None:
+    browser = next((tier for tier in host.fetch_tiers.values() if tier.kind == "browser"), None)
+    if browser is None:
+        hint = "Install outrider-fetcher-camoufox or outrider-fetcher-chromium."
+        raise OutriderError("not_installed", "No browser plugin is installed.", hint, status=503)
+    if browser.lacks():
+        await browser.install()
+    print(f"{browser.name}: {browser.lacks() or 'ready'}")
