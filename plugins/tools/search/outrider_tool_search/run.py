@@ -91,7 +91,11 @@ async def run(call: Call, arguments: Json) -> Json:
     async def fetch(result: Json) -> None:
         wanted = Ask(
             result["url"],
-            cache="only" if depth == "ultra-fast" else "fresh",
+            cache="only"
+            if depth == "ultra-fast"
+            else "never"
+            if arguments.get("force_refresh")
+            else "fresh",
             render_js="never",
             timeout=8,
         )
