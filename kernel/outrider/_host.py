@@ -1,7 +1,7 @@
 """The host: the plugins, what they share, and the one path that every call takes."""
 
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -183,9 +183,10 @@ class Host:
         try:
             tool = self.tool(name)
             values = prepare(tool.input_schema, arguments)
+            apart = tool.attachments if arguments.get("max_tokens_out") is None else ()
             if not default_budget and arguments.get("max_tokens_out") is None:
                 del values["max_tokens_out"]
-            reply = await self._run(tool, Call(self, progress=progress), values)
+            reply = await self._run(tool, Call(self, progress=progress), values, apart)
             outcome = "ok"
             return reply
         except Exception as raised:
@@ -198,13 +199,14 @@ class Host:
             elapsed = round(1000 * (self._last_call - started))
             self.log("info", "call", tool=name[:60], outcome=outcome, ms=elapsed)
 
-    async def _run(self, tool: Tool, call: Call, values: Json) -> Json:
+    async def _run(self, tool: Tool, call: Call, values: Json, apart: Sequence[str]) -> Json:
         with anyio.move_on_after(tool.deadline):
             reply = await tool.run(call, values)
             budget = values.get("max_tokens_out")
             if budget is None or surely_fits(reply, budget):
                 return reply
-            return await anyio.to_thread.run_sync(fit, reply, budget, tool.cuts(values))
+            images = {name: reply.pop(name) for name in apart if name in reply}
+            return await anyio.to_thread.run_sync(fit, reply, budget, tool.cuts(values)) | images
         message = f"{tool.name} did not finish within {tool.deadline:g} s."
         raise OutriderError("route_timeout", message, "Ask for less, or try again.", status=504)
 

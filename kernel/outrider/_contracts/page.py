@@ -40,8 +40,8 @@ class Document:
     """Characters left out, by kind."""
     redirect: str | None = None
     """The page only sends its reader on, to this address."""
-    wall: Literal["challenge", "shell"] | None = None
-    """What was served is a bot check, or a frame that only scripts would fill."""
+    wall: Literal["challenge", "error", "shell"] | None = None
+    """What was served is a bot check, an error page, or a frame that only scripts would fill."""
 
 
 @dataclass(frozen=True)

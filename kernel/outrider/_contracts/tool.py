@@ -43,6 +43,8 @@ class Tool(Part):
     budget: int = 4000
     cuts: Callable[[Json], Sequence[Cut]] = lambda arguments: ()
     """Takes the arguments; returns what to give up for the budget, least useful first."""
+    attachments: Sequence[str] = ()
+    """Fields that hold images. Only a budget that the caller set counts them."""
     deadline: float = 60.0
     render: Callable[[Json], str] | None = None
     """The reply as text for a terminal."""

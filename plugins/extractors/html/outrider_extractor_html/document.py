@@ -62,11 +62,15 @@ def convert(html: str, url: str, view: View) -> Document:
     metadata = head.read_metadata(tree, base)
     title = metadata.pop("title", "")
     links, signs = head.read_links(tree, base), Signs(tree, title)
+    declared = head.declared_types(tree)
     reading = read(tree, url)
     blocks, regions = reading.blocks, regions_of(reading.boxes)
     if signs.is_challenge(blocks):
         return Document("", title, wall="challenge")
-    is_shell = signs.is_shell([block for block in blocks if regions[block.box] not in CHROME])
+    content = [block for block in blocks if regions[block.box] not in CHROME]
+    if signs.is_error(content):
+        return Document("", title, wall="error")
+    is_shell = signs.is_shell(content)
     omitted = Counter({"hidden": reading.hidden_chars})
     if view.selector:
         blocks = read(tree, url, view.selector).blocks
@@ -74,7 +78,7 @@ def convert(html: str, url: str, view: View) -> Document:
             message = f"The selector {view.selector[:80]!r} matches nothing visible on the page."
             raise OutriderError("selector_missed", message, "Check the selector.", status=422)
     elif view.scope == "main":
-        kept = choose(blocks, reading.boxes, regions, title)
+        kept = choose(blocks, reading.boxes, title, declared)
         for block, keep in zip(blocks, kept, strict=True):
             omitted[regions[block.box]] += 0 if keep else len(block.text)
         blocks = [block for block, keep in zip(blocks, kept, strict=True) if keep]

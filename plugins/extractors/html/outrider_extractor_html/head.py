@@ -16,6 +16,7 @@ _META = {
     "og_type": ("og:type",),
 }
 _REFRESH = re.compile(r"""\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
 # A longer wait is a time-out or a slide show, not a move.
 _MAX_REFRESH_SECONDS = 10
 _MAX_CHARS = 500
@@ -79,3 +80,10 @@ def refresh_target(tree: LexborHTMLParser, base: str, url: str) -> str | None:
         return None
     target = join_url(base, found[2].strip())
     return target if target and target.startswith("http") and target.split("#")[0] != url else None
+
+
+def declared_types(tree: LexborHTMLParser) -> list[str]:
+    """Return what kind of page its JSON-LD and Open Graph tags say that it is."""
+    scripts = " ".join(node.text() for node in tree.css('script[type="application/ld+json"]'))
+    graph = [node.attrs.sget("content") for node in tree.css('meta[property="og:type"]')]
+    return sorted({*_TYPE.findall(scripts), *(squeeze(kind) for kind in graph)})

@@ -35,7 +35,10 @@ _UTILITIES = (
 )
 _RESPONSIVE = re.compile(r"[\w\]]:(?:block|flex|grid|inline|table|contents)|\bd-(?:sm|md|lg|xl)-")
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
+_STREAMED = re.compile(r"S:[0-9a-f]+")
 _MAX_RULES = 400
+_CLOAK_CHARS = 100
+_NOTICE_CHARS = 400
 
 
 def remove_hidden(tree: LexborHTMLParser) -> int:
@@ -43,22 +46,36 @@ def remove_hidden(tree: LexborHTMLParser) -> int:
     suspects = _hidden_by_style_sheets(tree)
     suspects += [node for node in tree.css("[style]") if _hides(node, node.attrs.sget("style"))]
     suspects += [node for node in tree.css("[hidden]") if node.attrs["hidden"] != "until-found"]
+    suspects += tree.css("dialog:not([open])")
+    suspects += [n for n in tree.css("noscript") if _is_notice(n.text(strip=True))]
     suspects += [n for n in tree.css(_UTILITIES) if not _RESPONSIVE.search(n.attrs.sget("class"))]
     if not suspects or tree.body is None:
         return 0
     controlled = _controlled_ids(tree)
-    whole = len(tree.body.text(strip=True))
+    tree.strip_tags(["style"])
+    whole, headlines = len(tree.body.text(strip=True)), len(tree.css("h1"))
     removed = 0
     for node in dict.fromkeys(suspects):
         if node.tag in ("html", "body") or _revealable(node, controlled):
             continue
         size = len(node.text(strip=True))
-        # Some pages hide everything until their scripts have run.
-        if size * 2 > whole and node.css_first("h1, main, article") is not None:
+        if size > _CLOAK_CHARS and _is_cloak(node, size / max(whole, 1), headlines):
             continue
         removed += size
         node.decompose()
     return removed
+
+
+def _is_notice(text: str) -> bool:
+    """Some sites serve their whole content in <noscript>; most only ask for scripts there."""
+    return len(text) < _NOTICE_CHARS and "script" in text.lower()
+
+
+def _is_cloak(node: LexborNode, share: float, headlines: int) -> bool:
+    """Some pages hide their whole content until their scripts have run."""
+    if node.css_first("main") is not None or (headlines and len(node.css("h1")) == headlines):
+        return share > 0.2
+    return share > 0.5 and len(node.css("a, img")) > 20
 
 
 def _hides(node: LexborNode, style: str) -> bool:
@@ -135,11 +152,22 @@ def _controlled_ids(tree: LexborHTMLParser) -> set[str]:
     }
 
 
+def _follows_toggle(node: LexborNode) -> bool:
+    before = node.prev
+    while before is not None and (before.is_empty_text_node or before.is_comment_node):
+        before = before.prev
+    if before is None or not before.is_element_node or node.tag not in ("div", "dd", "section"):
+        return False
+    return before.tag in ("button", "dt") or before.css_first("[aria-expanded]") is not None
+
+
 def _revealable(node: LexborNode, controlled: set[str]) -> bool:
     attributes = node.attributes
     if attributes.get("role") == "tabpanel" or (attributes.get("id") or None) in controlled:
         return True
     if "aria-labelledby" in attributes or attributes.get("data-state") in ("closed", "inactive"):
+        return True
+    if _STREAMED.fullmatch(attributes.get("id") or "") or _follows_toggle(node):
         return True
     own = f"{attributes.get('class')} {attributes.get('id')}"
     if node.tag == "span":

@@ -15,7 +15,9 @@ _SPECIAL = re.compile(
     r"|\](?=\()|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)",
     re.S,
 )
-_BLOCK_START = re.compile(r"^(?:(?=#{1,6}(?: |$)|>|[-+*] |[-=_]{3,}$)|\d{1,9}(?=[.)] ))", re.M)
+_BLOCK_START = re.compile(
+    r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_]{2,}$|=$)|\d{1,9}(?=[.)](?: |$)))", re.M
+)
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "src")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]+)[wx])?\s*(?:,\s+|,$|$|(?<=[wx]),)")

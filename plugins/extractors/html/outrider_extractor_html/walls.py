@@ -1,4 +1,4 @@
-"""Recognise what is not content: a bot check, or a frame that only scripts would fill."""
+"""Recognise what is not content: a bot check, an error page, or a frame that only scripts would fill."""
 
 import re
 from collections.abc import Sequence
@@ -27,6 +27,11 @@ _CHALLENGE_TEXT = re.compile(
     r"|enable javascript and cookies to continue|request unsuccessful\. incapsula",
     re.I,
 )
+_ERROR_TITLE = re.compile(
+    r"(?:error )?(?:40[34]|50[0234])?[ :–|-]*(?:(?:page |file )?not found|forbidden|bad gateway"
+    r"|service (?:temporarily )?unavailable|internal server error)[.!]?(?: [|–—·-] .{1,40})?",
+    re.I,
+)
 _NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|requires?|need|without) javascript|javascript (?:is|must|enabled)"
     r"|^(?:loading|please wait)\b.{0,25}$",
@@ -38,6 +43,7 @@ _MOUNTS = (
 )
 _RUNNING_SCRIPTS = 'script:not([type*="json"], [type*="template"], [type^="math"])'
 _CHALLENGE_CHARS = 2000
+_ERROR_CHARS = 300
 _SHELL_CHARS = 200
 
 
@@ -47,6 +53,8 @@ class Signs:
     def __init__(self, tree: LexborHTMLParser, title: str) -> None:
         self._vendor = tree.css_first(_CHALLENGE_ELEMENTS) is not None
         self._titled = bool(_CHALLENGE_TITLE.fullmatch(title))
+        self._titled_error = bool(_ERROR_TITLE.fullmatch(title))
+        self._asks = any(_NEEDS_SCRIPTS.search(node.text()) for node in tree.css("noscript"))
         self._scripted = tree.css_first(_RUNNING_SCRIPTS) is not None
         self._empty_mount = any(not node.text(strip=True) for node in tree.css(_MOUNTS)[:5])
 
@@ -59,6 +67,12 @@ class Signs:
         brief = size < _CHALLENGE_CHARS / 4
         return brief and any(_CHALLENGE_TEXT.search(block.text) for block in blocks)
 
+    def is_error(self, content: Sequence[Block]) -> bool:
+        """Some sites serve their error pages with status 200."""
+        return (
+            self._titled_error and sum(len(b.text) - b.link_chars for b in content) < _ERROR_CHARS
+        )
+
     def is_shell(self, content: Sequence[Block]) -> bool:
         """`content` is what the page has beside its navigation, header and footer."""
         if not self._scripted:
@@ -69,4 +83,4 @@ class Signs:
             return False
         if self._empty_mount:
             return size < _SHELL_CHARS
-        return not content or (bool(notices) and size < _SHELL_CHARS / 4)
+        return not content or ((self._asks or bool(notices)) and size < _SHELL_CHARS / 4)

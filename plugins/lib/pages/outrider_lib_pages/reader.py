@@ -13,7 +13,7 @@ from .asking import Ask, Read, cleaned, login_path, shelf_for, view_key
 from .freshness import CACHE_TTL, lifetime, may_store
 
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
-_OUTAGES = ("fetch_failed", "timeout", "blocked_by_challenge", "http_429", "http_5")
+_OUTAGES = ("fetch_failed", "timeout", "blocked_by_challenge", "error_page", "http_429", "http_5")
 _UNSTORED_PAGES = 32
 
 

@@ -118,7 +118,7 @@ async def _escalate(call: Call, ask: Ask, visit: Visit, validators: Mapping[str,
             await _learn(call, site, learnt, tier, obstacle)
             return Fetched(reply, document, tier)
         obstacle, failure = found, _explain(reply, found, ask, rendered=browses)
-        if found is None or browses:
+        if found in (None, "error") or browses:
             break
     raise failure or _no_browser("No fetch tier can be used.")
 
@@ -158,6 +158,9 @@ def _explain(reply: Reply, obstacle: str | None, ask: Ask, *, rendered: bool) ->
         hint = "Use another source, or pass the check yourself with `outrider login URL`."
         message = f"{site} answered with a bot check in place of the page."
         return OutriderError("blocked_by_challenge", message, hint, details=details)
+    if obstacle == "error":
+        message = f"{site} served an error page, though with status {reply.status}."
+        return OutriderError("error_page", message, _STATUS_HINTS[404], details=details)
     if obstacle == "shell":
         message = f"{site} served an empty frame that only its scripts would fill."
         if rendered:

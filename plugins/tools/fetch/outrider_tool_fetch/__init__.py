@@ -1,6 +1,9 @@
 """The `fetch` tool."""
 
-from outrider import Json, Tool, hookimpl, lazy
+import base64
+from pathlib import Path
+
+from outrider import Json, Output, Tool, hookimpl, invalid, lazy
 from outrider.schema import array, choice, flag, integer, mapping, number, record, text, texts
 
 _ACTION = record(
@@ -26,6 +29,18 @@ def _render(reply: Json) -> str:
     if not body:
         notes += [f"  {entry['heading']}" for entry in reply.get("outline", [])]
     return "\n\n".join(filter(None, [body, "\n".join(filter(None, notes))]))
+
+
+def _save(reply: Json, path: str) -> str:
+    if "screenshot" not in reply:
+        raise invalid(
+            "There is no screenshot of this reply.", "It must be a web page, and uncapped."
+        )
+    try:
+        Path(path).expanduser().write_bytes(base64.b64decode(reply["screenshot"]))
+    except OSError as error:
+        raise invalid(f"{path} cannot be written: {error.strerror}.", "Check the path.") from None
+    return _render(reply)
 
 
 FETCH = Tool(
@@ -94,6 +109,10 @@ FETCH = Tool(
     cuts=lazy("outrider_tool_fetch.cutting:cuts"),
     render=_render,
     budget=8000,
+    attachments=["screenshot", "action_results"],
+    outputs=[
+        Output("save-screenshot", "Write a PNG of the page.", _save, "FILE", {"screenshot": True})
+    ],
     deadline=120,
     priority=11,
 )

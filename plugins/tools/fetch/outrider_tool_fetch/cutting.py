@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from outrider import Cut, Json, drop, shorten
+from outrider import Cut, Json, count_tokens, drop, shorten
 
 from .sections import outline
 
@@ -91,10 +91,22 @@ def _clip_passage(reply: Json, count: int) -> Json:
     return reply | {"markdown": text, "passages": [passage | {"source_span": span}]}
 
 
+def _oversized_images(budget: int) -> Cut:
+    """An image cannot be shortened, so one that would crowd out the text goes first."""
+    images = drop("screenshot", "action_results.screenshot", label="screenshot")
+
+    def size(reply: Json) -> int:
+        return int(count_tokens(reply) - count_tokens(images.keep(reply, 0)) > budget / 2)
+
+    return Cut(images.label, size, images.keep)
+
+
 def cuts(arguments: Json) -> list[Cut]:
     described = ("description", "keywords", "og_image", "og_type", "canonical_url", "title")
     incidental = ("omitted", "total_links", "response_time_ms", "fetch_method", "http_status")
+    pictured = arguments.get("screenshot") or arguments.get("actions")
     return [
+        *([_oversized_images(arguments["max_tokens_out"])] if pictured else []),
         shorten("links"),
         shorten("images"),
         drop(*(f"metadata.{name}" for name in described), label="metadata"),

@@ -56,6 +56,9 @@ async def _read(call: Call, arguments: Json) -> Read:
         if mode == "cache":
             raise invalid("force_refresh goes to the site, which mode `cache` forbids.")
         cache = "never"
+    for action in arguments.get("actions", ()):
+        if action["type"] in ("click", "type", "wait_for") and not action.get("selector"):
+            raise invalid(f"A `{action['type']}` action needs a selector.")
     ask = Ask(
         arguments["url"],
         View(arguments.get("scope", "main")),

@@ -1,0 +1,181 @@
+"""What the classifier sees of each block. Any change here needs train.py to be run again."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from .blocks import Block, Box
+from .layout import Array, Layout, by_key
+from .tokens import Tokens
+from .vocabulary import Vocabulary
+
+_KINDS = {"text": 0, "heading": 1, "code": 2, "table": 3, "image": 4}
+_LANDMARKS = (
+    "main",
+    "article",
+    "nav",
+    "header",
+    "footer",
+    "aside",
+    "form",
+    "figure",
+    "li",
+    "noscript",
+)
+_ROLES = {"main": "main", "navigation": "nav", "contentinfo": "footer", "complementary": "aside"}
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€₽]")
+_DIGIT = re.compile(r"\d")
+_SENTENCE_ENDS = tuple('.!?:"”。！？')
+_PROSE_CHARS = 80
+
+
+def measure_blocks(blocks: Sequence[Block], title: str) -> Array:
+    """Return what needs no vocabulary; the first columns are those that boxes add up."""
+    title_words = set(title.lower().split())
+    copies = Counter(block.text for block in blocks)
+    seen: set[str] = set()
+    rows = []
+    for block in blocks:
+        text, size = block.text, len(block.text)
+        start = text[:200]
+        words = start.lower().split()
+        per_char = 1 / max(size, 1)
+        is_prose = size >= _PROSE_CHARS and block.link_chars < size / 2
+        rows.append(
+            (
+                size,
+                block.link_chars,
+                size * is_prose,
+                block.kind == "heading",
+                len(block.images),
+                _PRICE.search(start) is not None,
+                size * (copies[text] > 1),
+                block.links,
+                block.link_chars * per_char,
+                block.anchor_chars * per_char,
+                block.strong_chars * per_char,
+                block.code_chars * per_char,
+                block.control_chars * per_char,
+                _KINDS[block.kind],
+                block.markdown.find(" ") if block.kind == "heading" else 0,
+                len(block.frames),
+                text.endswith(_SENTENCE_ENDS),
+                text.endswith(("...", "…", "…]")),
+                text.count(". ") + text.count(", "),
+                len(_DIGIT.findall(start)) / max(len(start), 1),
+                sum(map(str.isupper, start)) / max(len(words), 1),
+                len(start) / max(len(words), 1),
+                len(title_words.intersection(words)) / max(len(words), len(title_words), 1),
+                copies[text],
+                text in seen,
+            )
+        )
+        seen.add(text)
+    return np.array(rows, np.float32)
+
+
+def mark_landmarks(boxes: Sequence[Box]) -> Array:
+    marks = np.zeros((len(boxes), len(_LANDMARKS)))
+    for index, box in enumerate(boxes):
+        tag = next((_ROLES[name] for name in box.names.split() if name in _ROLES), box.tag)
+        if tag in _LANDMARKS:
+            marks[index, _LANDMARKS.index(tag)] = 1
+    return marks
+
+
+def first_pass(
+    own: Array, landmarks: Array, layout: Layout, tokens: Tokens, vocabulary: Vocabulary
+) -> Array:
+    size, index = own[:, 0], np.arange(layout.size)
+    words, inline = vocabulary.summarise(tokens.words), vocabulary.summarise(tokens.inline)
+    names = vocabulary.summarise(tokens.boxes)
+    sums = np.column_stack([own[:, :7], words[:, 0] * size, np.ones(layout.size)])
+    boxed = layout.in_boxes(sums)
+    share = boxed[:, 0] / max(boxed[0, 0], 1)
+    prose_share = boxed[:, 2] / max(boxed[0, 2], 1)
+
+    # A name on a wrapper around the whole page says nothing about one block.
+    telling = names * np.minimum(2.5 * (1 - prose_share), 1)[:, None]
+    telling[0] = 0
+    low, high = np.zeros((2, len(names)))
+    np.minimum.at(low, layout.group, names[:, 1])
+    np.maximum.at(high, layout.group, names[:, 2])
+    inside = layout.down_paths(landmarks * prose_share[:, None] + landmarks * 0.01, np.maximum)
+    on_path = [
+        layout.down_paths(telling[:, 0], np.add),
+        layout.down_paths(telling[:, 1], np.minimum),
+        layout.down_paths(np.minimum(telling[:, 0], 0), np.minimum),
+        layout.down_paths(np.maximum(names[:, 2], 0) * (share < 0.98), np.maximum),
+        layout.down_paths(np.maximum(names[:, 0], 0) * prose_share, np.maximum),
+        layout.down_paths((layout.group == np.arange(len(names))) * (share < 1) * 1.0, np.add),
+    ]
+    alike = np.bincount(layout.kind)[layout.kind]
+    about_box = np.column_stack(
+        [share, prose_share, low, high, alike, boxed[:, 8], *_proportions(boxed)]
+    )
+    columns = [own, words, inline, names[layout.box], np.column_stack(on_path)[layout.box]]
+    columns += [inside[layout.box], about_box[layout.group[layout.box], 2:5]]
+    for level in layout.levels[:3]:
+        columns += [about_box[level], (index - layout.start[level]) / boxed[level, 8]]
+    columns += [about_box[layout.levels[3], :5]]
+
+    for before, after in ((-1, -1), (1, 1), (-5, -1), (1, 5)):
+        near = layout.nearby(sums, before, after)
+        per_char = 1 / np.maximum(near[:, 0], 1)
+        columns += [near[:, 0], near[:, 1] * per_char, near[:, 7] * per_char]
+    heading = layout.heading
+    columns += [words[heading, :2], own[heading, 14], index - heading, by_key(layout.section, size)]
+    kind = layout.kind[layout.box]
+    columns += [
+        by_key(kind, size) / max(boxed[0, 0], 1),
+        by_key(kind, own[:, 2]) / max(boxed[0, 2], 1),
+    ]
+
+    headline = int(np.argmax((own[:, 14] == 1) + own[:, 22] * (1 + own[:, 3])))
+    densest = int(np.argmax(np.bincount(layout.levels[0], own[:, 2])))
+    passed, prose_passed = np.cumsum(size), np.cumsum(own[:, 2])
+    columns += [
+        index / layout.size,
+        passed / max(passed[-1], 1),
+        prose_passed / max(boxed[0, 2], 1),
+    ]
+    columns += [index - headline, passed - passed[headline], prose_passed - prose_passed[headline]]
+    columns += [prose_share[layout.shared_with(headline)]]
+    columns += [index - layout.start[densest], index - layout.end[densest]]
+    columns += [share[layout.shared_with(int(layout.start[densest]))] - share[densest]]
+
+    page = [*boxed[0, [0, 2, 5, 8]], boxed[0, 1] / max(boxed[0, 0], 1), prose_share[densest]]
+    page += [*landmarks.sum(axis=0)[:2], *vocabulary.page_type(tokens.page)]
+    columns.append(np.broadcast_to(page, (layout.size, len(page))))
+    return np.column_stack(columns).astype(np.float32)
+
+
+def _proportions(boxed: Array) -> list[Array]:
+    chars, count = np.maximum(boxed[:, 0], 1), np.maximum(boxed[:, 8], 1)
+    return [boxed[:, i] / chars for i in (1, 2, 6, 7)] + [boxed[:, i] / count for i in (0, 3, 4, 5)]
+
+
+def second_pass(first: Array, chance: Array, layout: Layout) -> Array:
+    """Add what the first pass thought of each block's surroundings."""
+    size = first[:, 0] + 10
+    mass = chance * size
+    sums = np.column_stack([mass, size])
+    boxed, total = layout.in_boxes(sums), mass.sum() + 1e-6
+    columns = [first, chance, np.cumsum(mass) / total, np.full(layout.size, total)]
+    columns += [chance - chance.max(), np.full(layout.size, (mass * chance).sum() / total)]
+    for before, after in ((-1, -1), (1, 1), (-3, -1), (1, 3), (-12, -1), (1, 12)):
+        near = layout.nearby(sums, before, after)
+        columns.append(near[:, 0] / np.maximum(near[:, 1], 1))
+    for level in layout.levels:
+        columns += [boxed[level, 0] / boxed[level, 1], boxed[level, 0] / total]
+    for keys in (layout.section, layout.kind[layout.box], layout.kind[layout.levels[0]]):
+        columns += [by_key(keys, mass) / by_key(keys, size), by_key(keys, mass) / total]
+    # The box that would score best if it were the whole answer.
+    best = int(np.argmax(boxed[:, 0] / (boxed[:, 1] + total)))
+    index = np.arange(layout.size)
+    columns += [index - layout.start[best], index - layout.end[best]]
+    columns += [(index >= layout.start[best]) & (index < layout.end[best])]
+    columns += [np.full(layout.size, boxed[best, 0] / (boxed[best, 1] + total))]
+    return np.column_stack(columns).astype(np.float32)

@@ -1,0 +1,288 @@
+"""Train the classifier of blocks, and report its cross-validation with folds split by site.
+
+    uv run --with lightgbm --with scikit-learn plugins/extractors/html/train.py FILE.jsonl.xz ...
+
+Each line of the files is a page: `url`, `html`, `gold_text`, `page_type` and `metric` (`word`
+for WCXB, `shingle` for Zyte's articles).
+"""
+
+import json
+import lzma
+import re
+import sys
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+import lightgbm
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from outrider import Json, host_of
+from outrider_extractor_html import head
+from outrider_extractor_html.blocks import Block, Box
+from outrider_extractor_html.content import decide
+from outrider_extractor_html.document import read
+from outrider_extractor_html.features import first_pass, mark_landmarks, measure_blocks, second_pass
+from outrider_extractor_html.layout import Array, Layout
+from outrider_extractor_html.model import WEIGHTS
+from outrider_extractor_html.tokens import Tokens, tokenize
+from outrider_extractor_html.tree import parse
+from outrider_extractor_html.vocabulary import PAGE_TYPES, Vocabulary
+
+FOLDS = 5
+DEPTH = 7
+TREES = {"first": 120, "second": 160}
+SHINGLE = 4
+MIN_SITES = 5
+# Its few pages are the only news articles.
+ZYTE_WEIGHT = 3
+WORD = re.compile(r"\w+")
+BOOSTING = {
+    "objective": "cross_entropy",
+    "learning_rate": 0.09,
+    "max_depth": DEPTH,
+    "num_leaves": 56,
+    "min_sum_hessian_in_leaf": 60,
+    "lambda_l2": 200,
+    "feature_fraction": 0.3,
+    "extra_trees": True,
+    "max_bin": 63,
+    "use_missing": False,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+
+
+@dataclass
+class Example:
+    site: str
+    page_type: str
+    metric: str
+    gold: list[str]
+    blocks: list[Block]
+    boxes: list[Box]
+    layout: Layout
+    tokens: Tokens
+    own: Array
+    landmarks: Array
+    label: Array
+    weight: Array
+
+    @property
+    def fold(self) -> int:
+        return zlib.crc32(self.site.encode()) % FOLDS
+
+
+def shingles(words: Sequence[str], size: int = SHINGLE) -> list[tuple[str, ...]]:
+    return list(zip(*(words[i:] for i in range(size)), strict=False))
+
+
+def label_blocks(blocks: Sequence[Block], gold_text: str) -> Array:
+    """Return the share of each block that is in the gold text; copies split the credit."""
+    per_block = [WORD.findall(block.text.lower()) for block in blocks]
+    words = [word for block in per_block for word in block]
+    gold, found = Counter(shingles(WORD.findall(gold_text.lower()))), shingles(words)
+    copies, covered = Counter(found), np.zeros(len(words))
+    for start, shingle in enumerate(found):
+        if shingle in gold:
+            part = covered[start : start + SHINGLE]
+            np.maximum(part, min(gold[shingle] / copies[shingle], 1), out=part)
+    lines = Counter(tuple(WORD.findall(line)) for line in gold_text.lower().split("\n"))
+    same = Counter(map(tuple, per_block))
+    labels, start = np.zeros(len(blocks)), 0
+    for index, block in enumerate(map(tuple, per_block)):
+        if block:
+            as_line = min(lines[block] / same[block], 1)
+            labels[index] = max(covered[start : start + len(block)].mean(), as_line)
+        start += len(block)
+    return labels
+
+
+def prepare(line: bytes) -> Example | None:
+    record = json.loads(line)
+    url = record["url"] or "https://unknown.example/"
+    tree = parse(record["html"].encode(errors="replace").decode())
+    title, declared = head.read_metadata(tree, url).get("title", ""), head.declared_types(tree)
+    reading = read(tree, url)
+    blocks, boxes, gold = reading.blocks, reading.boxes, WORD.findall(record["gold_text"])
+    if not blocks:
+        return None
+    label = label_blocks(blocks, record["gold_text"])
+    words = np.array([len(block.text.split()) for block in blocks])
+    # Each page counts alike, and a block by its effect on that page's F1.
+    weight = np.minimum((words + 2 * (words > 0)) / (len(gold) + 100), 0.15) * 100
+    labelled = (label * words).sum() > 0.5 * len(gold) > 0
+    return Example(
+        ".".join(host_of(url).removeprefix("www.").replace(".co.", ".").split(".")[-2:]),
+        record["page_type"],
+        record["metric"],
+        gold,
+        blocks,
+        boxes,
+        Layout(blocks, boxes),
+        tokenize(blocks, boxes, declared),
+        measure_blocks(blocks, title),
+        mark_landmarks(boxes),
+        label,
+        weight * labelled * (ZYTE_WEIGHT if record["metric"] == "shingle" else 1),
+    )
+
+
+def observations(page: Example) -> dict[str, float]:
+    """Return, for each token of a page, the share of its text that is main content."""
+    sums: dict[str, list[float]] = defaultdict(lambda: [0.0, 1e-9])
+    size = page.own[:, 0] + 10 * (page.own[:, 0] > 0)
+    per_block = np.column_stack([page.label * size, size])
+    groups: list[tuple[Sequence[Sequence[str]], Array]] = [
+        (page.tokens.words, per_block),
+        (page.tokens.inline, per_block),
+        (page.tokens.boxes, page.layout.in_boxes(per_block)),
+    ]
+    for tokens, amounts in groups:
+        for group, (main, whole) in zip(tokens, amounts.tolist(), strict=True):
+            for token in group if whole else ():
+                sums[token][0] += main / whole**0.5
+                sums[token][1] += whole**0.5
+    return {token: main / whole for token, (main, whole) in sums.items()}
+
+
+def learn_vocabulary(pages: Sequence[Example], observed: Sequence[dict[str, float]]) -> Vocabulary:
+    """Each site has one vote, so that no rule for a single site can be learnt."""
+    by_site: dict[str, dict[str, float]] = defaultdict(dict)
+    page_sites: dict[str, set[str]] = defaultdict(set)
+    for page, shares in zip(pages, observed, strict=True):
+        for token, share in shares.items() if page.weight.any() else ():
+            by_site[token][page.site] = (by_site[token].get(page.site, share) + share) / 2
+        for token in page.tokens.page:
+            page_sites[token].add(page.site)
+    votes = {t: list(sites.values()) for t, sites in by_site.items() if len(sites) >= MIN_SITES}
+    by_kind: dict[str, list[float]] = defaultdict(list)
+    for token, values in votes.items():
+        by_kind[kind_of(token)] += values
+    usual = {kind: fmean(values) for kind, values in by_kind.items()}
+    leaning = {}
+    for token, values in votes.items():
+        prior = usual[kind_of(token)]
+        share = (sum(values) + 4 * prior) / (len(values) + 4)
+        if abs(value := float(np.log(share / (1 - share) * (1 - prior) / prior))) > 0.15:
+            leaning[token] = round(value * 16) / 16
+    known = [[t for t in page.tokens.page if len(page_sites[t]) >= 2 * MIN_SITES] for page in pages]
+    vectors = DictVectorizer()
+    rows = vectors.fit_transform([{t: len(tokens) ** -0.5 for t in tokens} for tokens in known])
+    types = [PAGE_TYPES.index(page.page_type) for page in pages]
+    fitted = LogisticRegression(C=10, max_iter=300).fit(rows, types)
+    weights = np.vstack([fitted.coef_.T, fitted.intercept_]).astype(np.float16)
+    return Vocabulary(leaning, dict(vectors.vocabulary_), weights.astype(np.float32))
+
+
+def kind_of(token: str) -> str:
+    return token[:2] if token[1:2] == ":" else "." if token[0] in ".<" else ""
+
+
+def boost(name: str, pages: Sequence[Example], rows: Sequence[Array], folds: set[int]) -> Any:
+    chosen = [(page, part) for page, part in zip(pages, rows, strict=True) if page.fold in folds]
+    weight = np.concatenate([page.weight for page, _ in chosen])
+    data = lightgbm.Dataset(
+        np.concatenate([part[page.weight > 0] for page, part in chosen]),
+        np.concatenate([page.label for page, _ in chosen])[weight > 0],
+        weight=weight[weight > 0],
+    )
+    return lightgbm.train(BOOSTING, data, TREES[name])
+
+
+def held_out(name: str, pages: Sequence[Example], rows: Sequence[Array]) -> list[Array]:
+    """Predict each page with trees that never saw its site."""
+    models = [boost(name, pages, rows, set(range(FOLDS)) - {fold}) for fold in range(FOLDS)]
+    return [models[page.fold].predict(part) for page, part in zip(pages, rows, strict=True)]
+
+
+def as_heaps(name: str, model: Any) -> dict[str, Array]:
+    trees, width = model.dump_model()["tree_info"], 2**DEPTH
+    feature = np.zeros((len(trees), width), np.uint8)
+    threshold = np.full(feature.shape, np.inf, np.float32)
+    value = np.zeros(feature.shape, np.float16)
+
+    def place(tree: int, node: Json, at: int) -> None:
+        if "leaf_value" in node:
+            # Below an early leaf every threshold is infinite, so the way goes left.
+            value[tree, (at << (DEPTH + 1 - at.bit_length())) - width] = node["leaf_value"]
+            return
+        feature[tree, at], threshold[tree, at] = node["split_feature"], node["threshold"]
+        place(tree, node["left_child"], 2 * at)
+        place(tree, node["right_child"], 2 * at + 1)
+
+    for index, tree in enumerate(trees):
+        place(index, tree["tree_structure"], 1)
+    return {f"{name}_feature": feature, f"{name}_threshold": threshold, f"{name}_value": value}
+
+
+def f1(page: Example, kept: Sequence[bool]) -> float:
+    text = " ".join(block.text for block, keep in zip(page.blocks, kept, strict=True) if keep)
+    size = SHINGLE if page.metric == "shingle" else 1
+    fold = str if page.metric == "shingle" else str.lower
+    ours, gold = (Counter(shingles([*map(fold, w)], size)) for w in (WORD.findall(text), page.gold))
+    return 2 * (ours & gold).total() / max(ours.total() + gold.total(), 1)
+
+
+def report(pages: Sequence[Example], chances: Sequence[Array]) -> None:
+    scores: dict[str, list[float]] = defaultdict(list)
+    for page, chance in zip(pages, chances, strict=True):
+        score = f1(page, decide(page.blocks, page.boxes, page.layout, chance))
+        for group in ("zyte",) if page.metric == "shingle" else ("wcxb", page.page_type):
+            scores[group].append(score)
+    print(*(f"{group}={fmean(values):.4f}" for group, values in sorted(scores.items())), flush=True)
+
+
+def load(paths: Sequence[str]) -> list[Example]:
+    def lines() -> Iterator[bytes]:
+        for path in paths:
+            with lzma.open(path) as file:
+                yield from file
+
+    with ProcessPoolExecutor() as pool:
+        return [page for page in pool.map(prepare, lines(), chunksize=20) if page]
+
+
+def first_rows(pages: Sequence[Example], observed: Sequence[dict[str, float]]) -> list[Array]:
+    """Describe each page by a vocabulary that never saw its site, as a new page would be."""
+    vocabularies = []
+    for fold in range(FOLDS):
+        others = [index for index, page in enumerate(pages) if page.fold != fold]
+        vocabularies.append(
+            learn_vocabulary([pages[i] for i in others], [observed[i] for i in others])
+        )
+    return [first_pass(p.own, p.landmarks, p.layout, p.tokens, vocabularies[p.fold]) for p in pages]
+
+
+def main(paths: Sequence[str]) -> None:
+    pages = load(paths)
+    observed = [observations(page) for page in pages]
+    first = first_rows(pages, observed)
+    chances = held_out("first", pages, first)
+    second = [
+        second_pass(rows, chance, page.layout)
+        for page, rows, chance in zip(pages, first, chances, strict=True)
+    ]
+    report(pages, held_out("second", pages, second))
+    vocabulary, every = learn_vocabulary(pages, observed), set(range(FOLDS))
+    page_tokens = sorted(vocabulary.page_rows, key=vocabulary.page_rows.__getitem__)
+    arrays: dict[str, Any] = {
+        "tokens": np.frombuffer("\n".join(vocabulary.leaning).encode(), np.uint8),
+        "leaning": np.array(list(vocabulary.leaning.values()), np.float16),
+        "page_tokens": np.frombuffer("\n".join(page_tokens).encode(), np.uint8),
+        "page_weights": vocabulary.page_weights.astype(np.float16),
+    }
+    arrays |= as_heaps("first", boost("first", pages, first, every))
+    arrays |= as_heaps("second", boost("second", pages, second, every))
+    np.savez_compressed(WEIGHTS, **arrays)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,47 @@
+"""Markdown, plain text, JSON, feeds and other text, exactly as served."""
+
+import re
+
+import anyio
+
+from outrider import Document, Extractor, Reply, View, hookimpl, invalid, join_url
+
+_TEXTUAL = re.compile(r"text/|application/.*(?:json|xml|yaml|toml|javascript|markdown|x-sh|sql)")
+_UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_LINK = re.compile(r"""\]\(<?([^()\s<>]{1,2000})|(https?://[^\s<>"'()\[\]\\]{1,2000})""")
+_TITLE = re.compile(r"^(?:# +|title: *[\"']?)(.+?)[\"']? *$", re.M)
+_FEED_TITLE = re.compile(r"<title[^>]*>\s*(?:<!\[CDATA\[)?([^<\]]+)")
+
+
+class Text(Extractor):
+    name = "text"
+    priority = 90
+
+    def accepts(self, reply: Reply) -> bool:
+        if reply.media_type in _UNDECLARED:
+            return not _BINARY.search(reply.body[:1024])
+        return bool(_TEXTUAL.match(reply.media_type)) and reply.media_type != "text/html"
+
+    async def extract(self, reply: Reply, view: View) -> Document:
+        if view.selector:
+            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
+        return await anyio.to_thread.run_sync(_read, reply)
+
+
+def _read(reply: Reply) -> Document:
+    from html import unescape
+
+    text = reply.text.replace("\r\n", "\n").replace("\0", "")
+    is_xml = "xml" in reply.media_type
+    found = (_FEED_TITLE if is_xml else _TITLE).search(text[:2000])
+    title = unescape(found[1].strip()) if found else reply.url.partition("?")[0].rpartition("/")[2]
+    references = (inline or bare.rstrip(".,;:") for inline, bare in _LINK.findall(text))
+    urls = (join_url(reply.url, unescape(r) if is_xml else r) or "" for r in references)
+    links = dict.fromkeys(url.partition("#")[0] for url in urls if url.startswith("http"))
+    return Document(text, title, {"content_type": reply.media_type}, list(links))
+
+
+@hookimpl
+def extractors() -> list[Extractor]:
+    return [Text()]
