@@ -40,6 +40,9 @@ def decide(
     kind = np.array([block.kind for block in blocks])
     regions = regions_of(boxes)
     in_body = np.array([regions[block.box] not in CHROME for block in blocks])
+    # A consent dialog can hold more text than the short page behind it.
+    if size[in_body].sum() > _SMALL_CHARS:
+        chance = np.where([regions[block.box] == "dialogs" for block in blocks], 0, chance)
     kept = _likeliest(np.where(size > 0, chance, 0), size) & (size > 0)
     body = _body(boxes, layout, kept, size)
     is_manual = _is_manual(blocks, kept)

@@ -1,6 +1,7 @@
 """One Lance table of passages. Its caller holds the index lock; importing this takes seconds."""
 
 import shutil
+import warnings
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -12,6 +13,9 @@ from lancedb.index import FTS, IvfSq
 from lancedb.query import MatchQuery
 
 from .feed import Mark, Row
+
+# Readers hold the lock too, so no version but the newest is in use.
+warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
 
 _MB = 2**20
 _LOOSE_WRITES = 16
@@ -109,7 +113,6 @@ class Table:
             config = IvfSq(distance_type="cosine", num_partitions=int(count**0.5))
             table.create_index("vector", config=config, replace=True)
             mark.indexed_rows = count
-        # Readers hold the lock too, so no version but the newest is in use.
         table.optimize(
             cleanup_older_than=timedelta(0), delete_unverified=True, compaction_options=options
         )
