@@ -1,5 +1,6 @@
 """The `outrider` program: it only finds the command that a plugin registered, and runs it."""
 
+import gc
 import io
 import json
 import os
@@ -65,6 +66,8 @@ async def _run(host: Host, command: Command, options: Namespace) -> int:
 
 def main() -> int:
     argv = sys.argv[1:]
+    # Imports and page conversion make many objects and few cycles; collecting less saves a tenth.
+    gc.set_threshold(30_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -23,7 +23,7 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from outrider import Json, host_of
+from outrider import Json, View, host_of
 from outrider_extractor_html import head
 from outrider_extractor_html.blocks import Block, Box
 from outrider_extractor_html.content import decide
@@ -110,7 +110,7 @@ def prepare(line: bytes) -> Example | None:
     url = record["url"] or "https://unknown.example/"
     tree = parse(record["html"].encode(errors="replace").decode())
     title, declared = head.read_metadata(tree, url).get("title", ""), head.declared_types(tree)
-    reading = read(tree, url)
+    reading = read(tree, url, View())
     blocks, boxes, gold = reading.blocks, reading.boxes, WORD.findall(record["gold_text"])
     if not blocks:
         return None

@@ -12,6 +12,7 @@ from .blocks import Block, Box, render
 from .content import choose
 from .hidden import remove_hidden
 from .maths import mark_formulas
+from .menus import shorten_menus
 from .regions import CHROME, regions_of
 from .tabs import label_panels
 from .tree import parse, select
@@ -23,7 +24,7 @@ from .walls import Signs
 class Reading:
     blocks: list[Block]
     boxes: list[Box]
-    hidden_chars: int
+    omitted: Counter[str]
 
 
 def show(tree: LexborHTMLParser) -> int:
@@ -34,12 +35,18 @@ def show(tree: LexborHTMLParser) -> int:
     return remove_hidden(tree)
 
 
-def read(tree: LexborHTMLParser, url: str, selector: str | None = None) -> Reading:
+def read(tree: LexborHTMLParser, url: str, view: View) -> Reading:
+    omitted = Counter({"hidden": show(tree)})
+    if view == View():
+        omitted += shorten_menus(tree)
+    return Reading(*_walk(tree, url, "body"), omitted)
+
+
+def _walk(tree: LexborHTMLParser, url: str, selector: str) -> tuple[list[Block], list[Box]]:
     walker = Walker(url, head.base_url(tree, url))
-    hidden_chars = show(tree)
-    for root in _outermost(select(tree, selector or "body")):
+    for root in _outermost(select(tree, selector)):
         walker.read(root)
-    return Reading(walker.blocks, walker.boxes, hidden_chars)
+    return walker.blocks, walker.boxes
 
 
 def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
@@ -63,7 +70,7 @@ def convert(html: str, url: str, view: View) -> Document:
     title = metadata.pop("title", "")
     links, signs = head.read_links(tree, base), Signs(tree, title)
     declared = head.declared_types(tree)
-    reading = read(tree, url)
+    reading = read(tree, url, view)
     blocks, regions = reading.blocks, regions_of(reading.boxes)
     if signs.is_challenge(blocks):
         return Document("", title, wall="challenge")
@@ -71,9 +78,9 @@ def convert(html: str, url: str, view: View) -> Document:
     if signs.is_error(content):
         return Document("", title, wall="error")
     is_shell = signs.is_shell(content)
-    omitted = Counter({"hidden": reading.hidden_chars})
+    omitted = reading.omitted
     if view.selector:
-        blocks = read(tree, url, view.selector).blocks
+        blocks = _walk(tree, url, view.selector)[0]
         if not blocks and not is_shell:
             message = f"The selector {view.selector[:80]!r} matches nothing visible on the page."
             raise OutriderError("selector_missed", message, "Check the selector.", status=422)

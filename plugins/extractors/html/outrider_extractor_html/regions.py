@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .blocks import Box
 
@@ -14,13 +15,19 @@ _BY_NAME = re.compile(
 CHROME = ("navigation", "header", "footer", "dialogs")
 
 
+@lru_cache(maxsize=20_000)
+def _named(names: str) -> str | None:
+    found = _BY_NAME.search(names)
+    return found.lastgroup if found else None
+
+
 def regions_of(boxes: Sequence[Box]) -> list[str]:
     """Return a name for each box; `other` where the markup says nothing."""
     regions, in_content = ["other"], [False]
     for box in boxes[1:]:
         inside = in_content[box.parent]
-        named = _BY_NAME.search(box.names) if box.tag not in ("html", "body") else None
-        own = _BY_TAG.get(box.tag) or (named.lastgroup if named else None)
+        named = _named(box.names) if box.tag not in ("html", "body") else None
+        own = _BY_TAG.get(box.tag) or named
         if box.tag == "header" and not inside:
             own = "header"
         elif own == "footer" and inside:

@@ -213,6 +213,12 @@ class LanceStore(SqliteStore):
         if wanted and self._tables:
             with suppress(OSError):
                 found = await self._with(self._keywords, search, 0.05)
+        elif wanted and self.host.resident and not self.lacks():
+            self.host.spawn(
+                lambda: anyio.to_thread.run_sync(
+                    self._table, self._keywords, abandon_on_cancel=True
+                )
+            )
         self._wake()
         return await super().keyword(shelf, query, where, limit) if found is None else found
 
