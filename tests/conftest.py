@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from outrider import OutriderError
 from outrider.testing import Web, loopback_host
-from support import MODELS, searxng
+from support import MODELS, plugin, searxng
 
 settings.register_profile(
     "seeded",
@@ -71,3 +71,12 @@ def env(tmp_path, web):
         "OUTRIDER_EMBEDDER": "none",
         "OUTRIDER_CRAWL_DELAY_MS": "0",
     }
+
+
+@pytest.fixture
+def with_engines(make_host):
+    def make(*engines, **settings):
+        names = ",".join(engine.name for engine in engines)
+        return make_host({"test": plugin(engines=engines)}, **{"engines": names} | settings)
+
+    return make

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from outrider import OutriderError, hookimpl
+from outrider import Engine, OutriderError, hookimpl
 from outrider.testing import Answer, article
 from outrider.testing.contracts import EngineContract
 
@@ -97,3 +97,17 @@ class Installed(EngineContract):
 
     def engine(self, host):
         return host.engines[self.name]
+
+
+class Fixed(Engine):
+    """Answers with the given hits or error, and keeps the queries that it was asked."""
+
+    def __init__(self, name, outcome, **traits):
+        self.name, self.outcome, self.asked = name, outcome, []
+        vars(self).update(traits)
+
+    async def search(self, query, send):
+        self.asked.append(query)
+        if isinstance(self.outcome, Exception):
+            raise self.outcome
+        return await self.outcome() if callable(self.outcome) else self.outcome

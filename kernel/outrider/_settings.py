@@ -81,6 +81,11 @@ class Settings:
                 return setting.parse(source[setting.name])
         return setting.default
 
+    @property
+    def names(self) -> list[str]:
+        """The names that were given a value."""
+        return sorted({*self._given, *self.file_values})
+
     def source(self, name: str) -> str:
         """Say where a setting's value comes from."""
         if name in self._given:

@@ -2,16 +2,17 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
-from typing import Literal, Protocol
+from datetime import date, timedelta
+from typing import Literal, Protocol, TypeVar
 
 import anyio
 
 from .._wire import Reply, Request
 from .part import Part
 
+T = TypeVar("T")
 Send = Callable[[Request], Awaitable[Reply]]
-Failure = Literal["blocked", "rate_limited", "unreadable", "rejected", "unavailable"]
+Failure = Literal["blocked", "decoy", "rate_limited", "unreadable", "rejected", "unavailable"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,20 @@ class Query:
         """The text with `site:` operators, for engines that know them."""
         sites = " OR ".join(f"site:{site}" for site in self.sites)
         return f"{self.text} ({sites})" if len(self.sites) > 1 else f"{self.text} {sites}".strip()
+
+    @property
+    def dates(self) -> tuple[date, date] | None:
+        """The first and the last day, if either was given."""
+        given = self.since or self.until
+        return (
+            (self.since or date(1900, 1, 1), self.until or date.today() + timedelta(1))
+            if given
+            else None
+        )
+
+    def admits(self, hit: "Hit") -> bool:
+        """Say whether a hit is undated or within the dates."""
+        return not (self.dates and hit.published) or self.dates[0] <= hit.published <= self.dates[1]
 
     @property
     def period(self) -> str | None:
@@ -78,12 +93,14 @@ class Engine(Part, Protocol):
     interval: float = 0.0
     """The least seconds between two requests."""
     role: Literal["default", "fallback", "on_request"] = "default"
+    probe: str = "python"
+    """A query that it must find something for."""
 
     def request(self, query: Query) -> Request:
-        raise NotImplementedError(f"{self.name} must define request and parse, or search")
+        raise TypeError(f"{self.name} must define request and parse, or search")
 
     def parse(self, reply: Reply) -> list[Hit]:
-        raise NotImplementedError(f"{self.name} must define request and parse, or search")
+        raise TypeError(f"{self.name} must define request and parse, or search")
 
     def check(self, reply: Reply) -> None:
         """Raise for a failed reply. Extend it where the service has signals of its own."""
@@ -95,11 +112,18 @@ class Engine(Part, Protocol):
         if status >= 400:
             raise EngineError("blocked" if status == 403 else "rejected", f"HTTP {status}")
 
+    def pause(self, reply: Reply) -> float:
+        """Return the seconds that the service asks for before the next request."""
+        return 0.0
+
     def read(self, reply: Reply) -> list[Hit]:
+        return self.read_with(reply, self.parse)
+
+    def read_with(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
         """Check and parse; a reply of another shape than expected is `unreadable`."""
         try:
             self.check(reply)
-            return self.parse(reply)
+            return parse(reply)
         except (ValueError, LookupError, TypeError, AttributeError, SyntaxError) as error:
             message = f"the reply has an unknown layout ({type(error).__name__})"
             raise EngineError("unreadable", message) from error

@@ -28,5 +28,5 @@ async def test_every_saved_reply(host):
             continue
         hits = engine.read(reply)
         assert len(hits) == int(row["organic_results"]), row["file"]
-        assert not hits or row["first_url"].endswith(hits[0].url), row["file"]
+        assert not hits or row["first_url"].endswith(hits[0].url.replace("'", "%27")), row["file"]
         assert all(hit.title for hit in hits), row["file"]

@@ -1,33 +1,10 @@
 import pytest
 
-from outrider import Engine, EngineError, Hit, count_tokens
-from support import PARTIAL, failure, plugin, publish_manual
+from outrider import EngineError, Hit, count_tokens
+from support import PARTIAL, Fixed, failure, publish_manual
 
 pytestmark = pytest.mark.anyio
 QUESTION = "which rows does a partial index cover"
-
-
-class Fixed(Engine):
-    """Answers with the given hits or error, and keeps the queries that it was asked."""
-
-    def __init__(self, name, outcome, **traits):
-        self.name, self.outcome, self.asked = name, outcome, []
-        vars(self).update(traits)
-
-    async def search(self, query, send):
-        self.asked.append(query)
-        if isinstance(self.outcome, Exception):
-            raise self.outcome
-        return await self.outcome() if callable(self.outcome) else self.outcome
-
-
-@pytest.fixture
-def with_engines(make_host):
-    def make(*engines, **settings):
-        names = ",".join(engine.name for engine in engines)
-        return make_host({"test": plugin(engines=engines)}, **{"engines": names} | settings)
-
-    return make
 
 
 async def test_evidence_is_a_span_of_a_stored_snapshot(make_host, models, web):

@@ -17,6 +17,15 @@ def _warmup_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--browser", action="store_true", help="a browser, for script-built pages")
 
 
+def _doctor_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--engines", action="store_true", help="ask each engine a known question")
+    parser.add_argument(
+        "--save", metavar="FOLDER", help="keep failing engines' replies, for a report"
+    )
+    parser.add_argument("--fix", action="store_true", help="reset the engines' breakers")
+    json_flag(parser)
+
+
 @hookimpl
 def commands(host: Host) -> list[Command]:
     found = [
@@ -30,6 +39,7 @@ def commands(host: Host) -> list[Command]:
         for tool in host.tools.values()
     ]
     upkeep = [
+        ("doctor", "Check the installation, or the engines.", _doctor_flags),
         ("plugins", "List the plugins, and what each lacks.", json_flag),
         ("warmup", "Download the models (the default), or a browser.", _warmup_flags),
     ]

@@ -1,10 +1,15 @@
 """`outrider plugins`."""
 
 from argparse import Namespace
+from typing import Any
 
-from outrider import Host, Json
+from outrider import KERNEL_SETTINGS, Host, Json
 
 from .calling import print_json
+
+
+def declared_settings(host: Host) -> dict[str, Any]:
+    return {setting.name: setting for setting in KERNEL_SETTINGS} | host.plugins.parts("settings")
 
 
 def inventory(host: Host) -> list[Json]:

@@ -1,6 +1,7 @@
 """Bing's web search."""
 
 import base64
+import re
 import time
 from dataclasses import replace
 from datetime import date
@@ -12,6 +13,8 @@ from outrider_lib_engines import day, no_rows, page_of, parameter, text_of
 
 _ORIGIN = "https://www.bing.com"
 _COOKIE_SECONDS = 25 * 60
+_STEM = 4
+_ON_TOPIC = 0.2
 _EPOCH = date(1970, 1, 1)
 
 
@@ -45,7 +48,11 @@ class Bing(Engine):
             self._cookies = (await send(Request(f"{_ORIGIN}/"))).cookies
             self._cookies_until = time.monotonic() + _COOKIE_SECONDS
         reply = await send(replace(self.request(query), cookies=self._cookies))
-        return await anyio.to_thread.run_sync(self.read, reply)
+        hits = await anyio.to_thread.run_sync(self.read, reply)
+        if _are_decoys(query.text, hits):
+            self._cookies_until = 0.0
+            raise EngineError("decoy", "its results are for another query")
+        return hits
 
     def parse(self, reply: Reply) -> list[Hit]:
         page = page_of(reply)
@@ -65,6 +72,21 @@ class Bing(Engine):
         if not hits and not page.css_first("#b_results .b_no"):
             raise no_rows()
         return hits
+
+
+def _are_decoys(text: str, hits: list[Hit]) -> bool:
+    """Decoys match the query's first word, or none. Words count by their start, to forgive typos."""
+    from outrider_lib_evidence import query_terms, terms
+
+    wanted = [term[:_STEM] for term in query_terms(re.sub(r"(?<!\S)(?:-|\w+:)\S+", "", text))]
+    telling = set(wanted[1:] or wanted)
+    on_topic = sum(
+        not telling.isdisjoint(
+            term[:_STEM] for term in terms(f"{hit.title} {hit.snippet} {hit.url}")
+        )
+        for hit in hits
+    )
+    return bool(telling) and len(hits) >= 3 and on_topic < len(hits) * _ON_TOPIC
 
 
 def _unwrap(url: str) -> str:

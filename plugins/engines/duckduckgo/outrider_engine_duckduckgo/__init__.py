@@ -4,21 +4,13 @@ import re
 from typing import TYPE_CHECKING
 
 from outrider import Engine, EngineError, Hit, Query, Reply, Request, hookimpl, host_of, join_url
-from outrider_lib_engines import day, no_rows, page_of, parameter, text_of
+from outrider_lib_engines import day, no_rows, page_of, parameter, region, text_of
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _ORIGIN = "https://html.duckduckgo.com"
 _MAX_QUERY = 499
-
-
-def region(query: Query) -> str:
-    if not query.country:
-        return "wt-wt"
-    country = {"GB": "uk"}.get(query.country, query.country.lower())
-    english = country in ("us", "uk", "au", "ca", "ie", "in", "nz", "za", "sg")
-    return f"{country}-{query.language or ('en' if english else country)}"
 
 
 def without_bangs(text: str) -> str:

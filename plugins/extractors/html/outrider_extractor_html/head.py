@@ -47,6 +47,7 @@ def read_metadata(tree: LexborHTMLParser, base: str) -> Json:
     title = tree.css_first("title:not(svg title)")
     heading = tree.css_first("h1")
     canonical = tree.css_first('link[rel="canonical"][href]')
+    icon = tree.css_first('link[rel~="icon" i][href]:not([href^="data:"])')
     found: Json = {
         "title": squeeze(title.text() if title else "")
         or tags.get("og:title")
@@ -57,6 +58,7 @@ def read_metadata(tree: LexborHTMLParser, base: str) -> Json:
         },
         "language": squeeze(tree.root.attrs.sget("lang")) if tree.root else None,
         "canonical_url": canonical and join_url(base, canonical.attrs.sget("href")),
+        "favicon": icon and join_url(base, icon.attrs.sget("href")),
         "keywords": [word.strip() for word in tags.get("keywords", "").split(",") if word.strip()],
     }
     if found["og_image"]:

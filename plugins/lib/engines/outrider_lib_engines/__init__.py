@@ -1,4 +1,4 @@
-"""What engines need for reading replies: text out of markup, dates, and wrapped links."""
+"""What engines share: forms of a query, text out of markup, dates, and wrapped links."""
 
 import re
 from contextlib import suppress
@@ -6,13 +6,24 @@ from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urlsplit
 
-from outrider import EngineError, Reply, http_date
+from outrider import EngineError, Query, Reply, http_date
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-__all__ = ["day", "no_rows", "page_of", "parameter", "strip_html", "text_of"]
+__all__ = [
+    "day",
+    "epoch_seconds",
+    "keywords",
+    "no_rows",
+    "page_of",
+    "parameter",
+    "region",
+    "strip_html",
+    "text_of",
+]
 
+_MAX_KEYWORDS = 12
 _AGO = re.compile(r"(\d{1,4}) ?(min|h|d|w|mo|y)\w* ago")
 _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
 
@@ -61,3 +72,27 @@ def day(value: str | float | None) -> date | None:
         # Unlike strptime, this reads English month names in any locale.
         return day(http_date(text) or http_date(f"{text.replace(',', '')} 12:00"))
     return None
+
+
+def region(query: Query) -> str:
+    """Return the region as DuckDuckGo writes it."""
+    if not query.country:
+        return "wt-wt"
+    country = {"GB": "uk"}.get(query.country, query.country.lower())
+    english = country in ("us", "uk", "au", "ca", "ie", "in", "nz", "za", "sg")
+    return f"{country}-{query.language or ('en' if english else country)}"
+
+
+def keywords(text: str) -> str:
+    """Return a question's telling words, for a service that wants every word to match."""
+    from outrider_lib_evidence import telling_words
+
+    return " ".join(telling_words(text)[:_MAX_KEYWORDS])
+
+
+def epoch_seconds(query: Query) -> tuple[int, int] | None:
+    """Return the first and the last second of the query's dates."""
+    if not query.dates:
+        return None
+    first, last = ((each - date(1970, 1, 1)).days * 86400 for each in query.dates)
+    return max(first, 0), max(last + 86399, 0)

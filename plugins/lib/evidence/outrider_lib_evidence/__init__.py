@@ -1,23 +1,26 @@
 """From pages to evidence: terms, passages, ranking and citations."""
 
-from .citing import (
+from .keywords import best_span, bm25, fuse
+from .passages import Passage, headings, paragraph_end, passages, plain, sentences
+from .quotes import (
     CITATION,
+    CITATION_FORMAT,
     CLIP_BEST_QUOTE,
     EVIDENCE,
     citation_id,
     cite,
+    citing,
     evidence_item,
     fewer_quotes,
     quote_link,
     to_tags,
 )
-from .keywords import best_span, bm25, fuse
-from .passages import Passage, headings, passages, plain, sentences
 from .ranking import Ranked, Ranking, rank
-from .terms import is_english, query_terms, terms
+from .terms import is_english, names_in, query_terms, telling_words, terms
 
 __all__ = [
     "CITATION",
+    "CITATION_FORMAT",
     "CLIP_BEST_QUOTE",
     "EVIDENCE",
     "Passage",
@@ -27,17 +30,21 @@ __all__ = [
     "bm25",
     "citation_id",
     "cite",
+    "citing",
     "evidence_item",
     "fewer_quotes",
     "fuse",
     "headings",
     "is_english",
+    "names_in",
+    "paragraph_end",
     "passages",
     "plain",
     "query_terms",
     "quote_link",
     "rank",
     "sentences",
+    "telling_words",
     "terms",
     "to_tags",
 ]

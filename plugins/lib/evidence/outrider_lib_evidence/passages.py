@@ -79,6 +79,15 @@ def sentences(markdown: str, start: int, end: int) -> list[Span]:
     return [(a, b) for a, b in spans if a < b]
 
 
+def paragraph_end(text: str, limit: int) -> int:
+    """Return the last good place to cut at or before `limit`."""
+    for separator in ("\n\n", "\n", ". ", " ") if limit < len(text) else ():
+        found = text.rfind(separator, limit * 2 // 3, limit)
+        if found > 0:
+            return found + len(separator)
+    return limit
+
+
 def _trim(markdown: str, start: int, end: int) -> Span:
     text = markdown[start:end]
     return start + len(text) - len(text.lstrip()), start + len(text.rstrip())

@@ -79,11 +79,13 @@ async def rank(
     pages: Sequence[Page],
     size: int = SHORTLIST,
     within: Span = (0, sys.maxsize),
+    *,
+    by_model: bool = True,
 ) -> Ranking:
     """Return at most `size` passages of `pages`, the best first."""
     items = await anyio.to_thread.run_sync(_shortlist, question, pages, size, within)
     by_keywords = [item for item in items if item.score > 0]
-    if host.ranker is None or not items:
+    if host.ranker is None or not (items and by_model):
         return Ranking(by_keywords, by_model=False)
     if not (is_english(question) and is_english(" ".join(i.excerpt for i in items[:4]))):
         return Ranking(by_keywords, by_model=False)

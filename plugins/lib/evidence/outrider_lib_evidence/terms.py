@@ -70,6 +70,29 @@ def query_terms(text: str) -> list[str]:
     return list(found)[:_MAX_QUERY_TERMS]
 
 
+def telling_words(text: str) -> list[str]:
+    """Return a question's words as they were typed, without those that any question has."""
+    words = [word for word in (word.strip("?!,;") for word in text.split()) if word]
+    return [word for word in words if word.lower() not in _STOP_WORDS] or words
+
+
+_CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-Ž][\w&+#'’-]*(?:\.\w+)*\.?(?<![a-z]{2}\.)"
+_NAME = re.compile(
+    rf"(?<![\w-]){_CAPITALISED}(?: (?:(?:of|the|de|von|van|la|for|in|&) ){{0,2}}{_CAPITALISED}| \d+\b){{0,8}}"
+)
+
+
+def names_in(text: str) -> list[str]:
+    """Return the runs of capitalised words, less the ordinary words that open a sentence."""
+    names = []
+    for found in _NAME.finditer(text):
+        words = re.sub(r"['’]s$", "", found[0]).split()
+        while words and words[0].lower() in _STOP_WORDS:
+            del words[0]
+        names += [" ".join(words)] if words else []
+    return list(dict.fromkeys(names))
+
+
 _ENGLISH = _STOP_WORDS - {"a", "an", "as", "do", "he", "i", "in", "me", "on", "so", "was", "will"}
 _FOREIGN = frozenset(
     "der die das und ist nicht ein eine den dem des von zu mit wie wer wurde welche el la los las "

@@ -2,6 +2,7 @@
 
 from outrider import Setting, hookimpl
 
+from .addresses import Domains, page_key, without_tracking
 from .asking import Ask, Read, login_path, shelf_for
 from .freshness import CACHE_TTL, timestamp
 from .reader import find_snapshots, read, recall
@@ -10,13 +11,16 @@ from .tiers import TIER_MEMORY
 __all__ = [
     "CACHE_TTL",
     "Ask",
+    "Domains",
     "Read",
     "find_snapshots",
     "login_path",
+    "page_key",
     "read",
     "recall",
     "shelf_for",
     "timestamp",
+    "without_tracking",
 ]
 
 

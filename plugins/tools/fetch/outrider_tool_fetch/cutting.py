@@ -3,21 +3,13 @@
 from functools import lru_cache
 
 from outrider import Cut, Json, count_tokens, drop, shorten
+from outrider_lib_evidence import paragraph_end
 
 from .sections import outline
 
 GAP = "\n\n[…]\n\n"
 _MARKER = "[... content truncated]"
 _TOKENS_PER_OUTLINE_ENTRY = 150
-
-
-def _boundary(text: str, limit: int) -> int:
-    """Return the last good place to cut at or before `limit`."""
-    for separator in ("\n\n", "\n", ". ", " "):
-        found = text.rfind(separator, limit * 2 // 3, limit)
-        if found > 0:
-            return found + len(separator)
-    return limit
 
 
 def _cut_at(reply: Json, size: int) -> Json:
@@ -46,7 +38,7 @@ def cut_text(reply: Json, arguments: Json) -> Json:
     if hard < soft:
         return _cut_at(reply, hard)
     room = soft - len(_MARKER) - 2
-    reply = _cut_at(reply, _boundary(text, room if room > 0 else soft))
+    reply = _cut_at(reply, paragraph_end(text, room if room > 0 else soft))
     spacing = "" if reply["markdown"].endswith("\n\n") else "\n\n"
     return reply | {"markdown": f"{reply['markdown']}{spacing}{_MARKER}"}
 
@@ -64,7 +56,7 @@ def _text_cut(arguments: Json, floor: int) -> Cut:
         text, start = reply["markdown"], reply.get("source_span", {}).get("start", 0)
         if "next_offset" not in reply:
             reply = reply | {"outline": outline_once(text, start, _outline_size(arguments))}
-        return _cut_at(reply, _boundary(text, count))
+        return _cut_at(reply, paragraph_end(text, count))
 
     return Cut("markdown", size, keep, floor)
 

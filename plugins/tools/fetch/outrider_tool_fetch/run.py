@@ -7,7 +7,7 @@ from typing import Literal
 import anyio
 
 from outrider import Call, Json, OutriderError, Page, View, invalid
-from outrider_lib_evidence import cite, evidence_item, passages, rank, to_tags
+from outrider_lib_evidence import citing, evidence_item, passages, rank
 from outrider_lib_pages import Ask, Read, find_snapshots, read, shelf_for, timestamp
 
 from .cutting import GAP, cut_text
@@ -85,11 +85,14 @@ def _describe(found: Read, arguments: Json) -> Json:
     most = _FEWER_LINKS if arguments.get("max_content_chars", 10**9) <= 4000 else _LINKS
     limit = 0 if partial else None if arguments.get("scope") == "page" else most
     links = details.get("links", [])
+    metadata = {"title": page.title} | details.get("metadata", {})
     reply: Json = {
         "url": page.url,
         "title": page.title,
         "markdown": "",
-        "metadata": ({"title": page.title} if page.title else {}) | details.get("metadata", {}),
+        "metadata": {
+            name: value for name, value in metadata.items() if value and name != "favicon"
+        },
         "links": links[:limit],
         "images": details.get("images", [])[:limit],
         "cached": found.cached,
@@ -137,10 +140,7 @@ async def _excerpts(call: Call, page: Page, start: int, end: int, arguments: Jso
         chosen = [(passage, 1.0) for passage in found if start <= passage.start < end][:1]
     items = [evidence_item(page, *pair) for pair in sorted(chosen, key=lambda pair: pair[0].start)]
     if not arguments.get("include_full_markdown", True):
-        reply |= {"evidence": items, "citations": cite(items)}
-        if arguments.get("citation_format") == "anthropic_tags":
-            reply["citations_xml"] = to_tags(items)
-        return reply
+        return reply | {"evidence": items} | citing(items, arguments)
     fields = ("source_span", "section_heading", "score", "citation_id")
     reply["passages"] = [{name: item[name] for name in fields} for item in items]
     return reply | {"markdown": GAP.join(item["excerpt"] for item in items)}

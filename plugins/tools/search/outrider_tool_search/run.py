@@ -1,119 +1,150 @@
 """Ask the engines, fuse their lists, read the top pages, and quote their best passages."""
 
 import time
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
 
 import anyio
 
-from outrider import (
-    Call,
-    Filter,
-    Hit,
-    Json,
-    OutriderError,
-    Page,
-    Query,
-    Shelf,
-    clean_url,
-    invalid,
-    nearest,
-)
-from outrider_lib_evidence import cite, evidence_item, fuse, rank
+from outrider import Call, Json, OutriderError, invalid
+from outrider_lib_evidence import Ranked, Ranking, citing, evidence_item, rank
 from outrider_lib_pages import Ask, read
 
-from .asking import Answer, ask
-from .settings import ENGINES
+from . import reporting, scoring
+from .gathering import CACHE, Gathered, from_cache, gather
+from .merging import Candidate, merge, merge_mirrors
+from .understanding import understand
+from .wishes import Wishes
 
-
-async def _ask_all(call: Call, arguments: Json) -> list[Answer]:
-    engines = call.host.engines
-    names = arguments.get("search_engines") or call.host.settings[ENGINES]
-    for name in names:
-        if name not in engines:
-            raise invalid(f"No engine named {name!r} is installed.", nearest(name, engines))
-    chosen = [engines[name] for name in names] or [e for e in engines.values() if not e.lacks()]
-    answers: list[Answer] = []
-
-    async def one(index: int, text: str) -> None:
-        refresh = arguments.get("force_refresh", False)
-        answers.append(await ask(call, chosen[index], Query(text), refresh=refresh))
-
-    async with anyio.create_task_group() as group:
-        for index in range(len(chosen)):
-            for text in arguments["query"]:
-                group.start_soon(one, index, text)
-    return sorted(answers, key=lambda answer: engines[answer.engine].priority)
-
-
-def _telemetry(answer: Answer) -> Json:
-    row = {"name": answer.engine, "latency_ms": answer.latency_ms, "result_count": len(answer.hits)}
-    return row | (
-        {"outcome": "error", "error": answer.message} if answer.code else {"outcome": "ok"}
-    )
+_CANDIDATES = 60
+_QUOTES = {"deep": 8}
+_SHORTLISTS = {"deep": 48}
+_PAGE_SECONDS = {"deep": 20.0}
+# Passages that score far below the best one only cost tokens.
+_QUOTE_SHARE = 0.1
 
 
 async def run(call: Call, arguments: Json) -> Json:
-    started, question = time.monotonic(), arguments["query"][0]
-    depth, most = arguments["search_depth"], arguments["max_results"]
-    if depth == "ultra-fast":
-        matches = await call.host.store.keyword(Shelf(call.owner), question, Filter(), most)
-        answers = [Answer("cache", [Hit(m.page.url, m.page.title) for m in matches])]
+    started = time.monotonic()
+    wishes, depth = Wishes.of(arguments), arguments["search_depth"]
+    offline = depth == "ultra-fast" or arguments.get("mode") == "cache"
+    if offline and arguments.get("force_refresh"):
+        raise invalid("force_refresh goes out, which `ultra-fast` and mode `cache` forbid.")
+    if offline:
+        gathered = Gathered(await from_cache(call, wishes, 2 * arguments["max_results"]))
     else:
         await call.progress(0, None, "Asking the engines")
-        answers = await _ask_all(call, arguments)
-    telemetry = [_telemetry(answer) for answer in answers]
-    if all(answer.code for answer in answers):
-        causes = "; ".join(f"{answer.engine}: {answer.message}" for answer in answers)
-        hint = " ".join(dict.fromkeys(answer.hint for answer in answers))
-        details = {"engine_telemetry": telemetry}
-        raise OutriderError(
-            "search_failed", f"Every engine failed. {causes}", hint, details=details
-        )
-    hits: dict[str, Hit] = {}
-    lists: list[list[str]] = []
-    for answer in answers:
-        lists.append([])
-        for hit in answer.hits:
-            with suppress(OutriderError):
-                lists[-1].append(clean_url(hit.url))
-                hits.setdefault(lists[-1][-1], hit)
-    results = [
-        {
-            "title": hits[u].title,
-            "url": u,
-            "snippet": hits[u].snippet[:200],
-            "relevance_score": round(s, 4),
-        }
-        for u, s in list(fuse(lists).items())[:most]
-    ]
-    pages: list[Page] = []
+        gathered = await gather(call, wishes, arguments)
+    candidates = merge(gathered.answers, wishes)
+    engines = reporting.engines(gathered, candidates, arguments)
+    if all(answer.code for answer in gathered.answers):
+        raise reporting.every_engine_failed(gathered, engines)
+    searched = time.monotonic()
 
-    async def fetch(result: Json) -> None:
-        wanted = Ask(
-            result["url"],
-            cache="only"
-            if depth == "ultra-fast"
-            else "never"
-            if arguments.get("force_refresh")
-            else "fresh",
-            render_js="never",
-            timeout=8,
+    reading, by_model = understand(wishes.questions[0], arguments), depth in ("balanced", "deep")
+    candidates = candidates[:_CANDIDATES]
+    await scoring.score(call.host, candidates, wishes, reading, by_model=by_model)
+    candidates.sort(key=scoring.final, reverse=True)
+    candidates = await _read_pages(call, candidates, wishes, arguments)
+    fetched = time.monotonic()
+
+    scoring.score_recency(candidates, wishes, reading)
+    ranking = await _rank(call, candidates, wishes, depth)
+    candidates = sorted(candidates, key=scoring.final, reverse=True)[: arguments["max_results"]]
+    evidence = _quotes(ranking, candidates, arguments.get("max_highlights", _QUOTES.get(depth, 4)))
+    reply: Json = {"query": arguments["query"][0], "evidence": evidence}
+    reply |= reporting.results(candidates, arguments) | citing(evidence, arguments)
+    if "max_highlights" in arguments:
+        reply["highlights"] = reporting.highlights(evidence, reply["citations"])
+    nothing_stored = offline and not candidates and "No stored page matches; search online."
+    if warning := ranking.note or nothing_stored:
+        reply["warning"] = warning
+    total = round(1000 * (time.monotonic() - started))
+    return (
+        reply
+        | engines
+        | {
+            "query_understanding": reading,
+            "queries_executed": [query.text for query in wishes.queries],
+            "search_time_ms": round(1000 * (searched - started)),
+            "fetch_time_ms": round(1000 * (fetched - searched)),
+            "total_time_ms": total,
+            "response_time_ms": total,
+        }
+    )
+
+
+async def _read_pages(
+    call: Call, candidates: list[Candidate], wishes: Wishes, arguments: Json
+) -> list[Candidate]:
+    """Return the candidates that are still in the running, the read ones with their pages."""
+    depth, most = arguments["search_depth"], arguments["max_results"]
+    count = arguments.get(
+        "max_fetches", min(2 * most, 20) if depth == "deep" or wishes.needs_pages else most
+    )
+    if (
+        depth == "fast"
+        or not arguments.get("include_content", True)
+        or arguments.get("category") == "images"
+    ):
+        count = 0
+    stealth = arguments.get("mode") == "stealth"
+
+    async def fetch(candidate: Candidate) -> None:
+        cache: Literal["only", "never", "fresh"] = (
+            "never" if arguments.get("force_refresh") else "fresh"
         )
-        try:
-            pages.append((await read(call, wanted)).page)
-        except OutriderError as error:
-            result["fetch_failed"] = error.reason
+        ask = Ask(
+            candidate.hit.url,
+            cache="only" if candidate.engines == [CACHE] else cache,
+            render_js="always" if stealth else "auto" if depth == "deep" else "never",
+            may_enter=None if wishes.domains == type(wishes.domains)() else wishes.domains.admits,
+        )
+        candidate.failure = "timeout"
+        with anyio.move_on_after(20.0 if stealth else _PAGE_SECONDS.get(depth, 8.0)):
+            try:
+                candidate.found, candidate.failure = await read(call, ask), None
+            except OutriderError as error:
+                candidate.failure = error.reason
+        if candidate.found and candidate.found.page.url != candidate.hit.url.partition("#")[0]:
+            candidate.hit = replace(candidate.hit, url=candidate.found.page.url)
 
     async with anyio.create_task_group() as group:
-        for result in results[: 0 if depth == "fast" else arguments.get("max_fetches")]:
-            group.start_soon(fetch, result)
-    ranking = await rank(call.host, question, pages)
-    evidence = [evidence_item(item.page, item.passage, item.score) for item in ranking.items[:4]]
-    return {
-        "query": question,
-        "evidence": evidence,
-        "results": results,
-        "citations": cite(evidence),
-        "engine_telemetry": telemetry,
-        "total_time_ms": round(1000 * (time.monotonic() - started)),
-    } | ({"warning": ranking.note} if ranking.note else {})
+        for candidate in candidates[:count]:
+            group.start_soon(fetch, candidate)
+
+    def passes(c: Candidate) -> bool:
+        texts = (c.hit.title, c.hit.snippet, c.found.page.markdown if c.found else "")
+        in_bounds = c.failure != "out_of_scope" and wishes.admits_url(c.hit.url)
+        return in_bounds and wishes.admits_date(c.dated[0]) and wishes.admits_text(*texts)
+
+    kept = await anyio.to_thread.run_sync(lambda: merge_mirrors(filter(passes, candidates)))
+    return kept[: max(most, sum(bool(c.found or c.failure) for c in kept))]
+
+
+async def _rank(call: Call, candidates: Sequence[Candidate], wishes: Wishes, depth: str) -> Ranking:
+    pages = [candidate.found.page for candidate in candidates if candidate.found]
+    size = max(_SHORTLISTS.get(depth, 24) // len(wishes.questions), 8)
+    rankings = [
+        await rank(call.host, q, pages, size, by_model=depth != "ultra-fast")
+        for q in wishes.questions
+    ]
+    best: dict[object, Ranked] = {}
+    for item in sorted((item for r in rankings for item in r.items), key=lambda item: -item.score):
+        best.setdefault((item.page.url, item.passage), item)
+    for candidate in candidates if rankings[0].by_model else ():
+        url = candidate.found and candidate.found.page.url
+        scores = (item.score for item in best.values() if item.page.url == url)
+        candidate.components["cross_encoder"] = max(scores, default=0.0)
+    return replace(rankings[0], items=list(best.values()))
+
+
+def _quotes(ranking: Ranking, shown: Sequence[Candidate], most: int) -> list[Json]:
+    urls = {candidate.found.page.url for candidate in shown if candidate.found}
+    items = [item for item in ranking.items if item.page.url in urls][:most]
+    return [
+        evidence_item(i.page, i.passage, i.score)
+        for i in items
+        if i.score >= items[0].score * _QUOTE_SHARE
+    ]

@@ -6,7 +6,7 @@ from html import escape
 from urllib.parse import quote
 
 from outrider import Cut, Json, Page
-from outrider.schema import integer, nullable, number, record, text
+from outrider.schema import choice, integer, nullable, number, record, text
 
 from .passages import Passage, plain
 
@@ -29,6 +29,8 @@ CITATION = record(
     citation_id=text(),
     link=text("Opens the page at the quote."),
 )
+CITATION_FORMAT = choice(["numbered", "json", "anthropic_tags"])
+
 _SNIPPET_CHARS = 100
 _FRAGMENT_WORDS = 5
 _NOT_TEXT = re.compile(
@@ -91,6 +93,13 @@ def to_tags(evidence: Sequence[Json]) -> str:
         f"{escape(item['excerpt'], quote=False)}</source>"
         for item in evidence
     )
+
+
+def citing(evidence: Sequence[Json], arguments: Json) -> Json:
+    """Return the fields of a reply that cite `evidence`, in the caller's `citation_format`."""
+    fields: Json = {"citations": cite(evidence)}
+    tagged = arguments.get("citation_format") == "anthropic_tags"
+    return fields | ({"citations_xml": to_tags(evidence)} if tagged else {})
 
 
 def _clip_first(reply: Json, size: int) -> Json:

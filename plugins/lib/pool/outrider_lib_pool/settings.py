@@ -1,4 +1,4 @@
-"""The settings of search."""
+"""The settings of the pool."""
 
 from outrider import Setting
 

@@ -1,0 +1,80 @@
+"""Brave's web search API."""
+
+from outrider import Engine, EngineError, Hit, Host, Query, Reply, Request, Setting, hookimpl
+from outrider_lib_engines import day, strip_html
+
+BRAVE_API_KEY = Setting("BRAVE_API_KEY", "", "Switches Brave on. Brave bills each search.", True)
+
+_MAX_CHARS, _MAX_WORDS = 400, 50
+# Brave rejects the whole request for a code that it does not know.
+_COUNTRIES = (
+    "AR AU AT BE BR CA CL DK FI FR DE GR HK IN ID IT JP KR MY MX NL NZ NO CN PL PT PH RU SA ZA ES "
+    "SE CH TW TR GB US"
+).split()
+_LANGUAGES = {
+    code: code
+    for code in "ar bg ca cs da de el en es et fi fr he hi hr hu it ko lt lv ms nb nl pl ro ru sk "
+    "sl sr sv th tr uk vi".split()
+} | {"ja": "jp", "zh": "zh-hans", "pt": "pt-br", "no": "nb"}
+
+
+class BraveApi(Engine):
+    """What Brave's endpoints share."""
+
+    priority = 10
+    interval = 1.0
+
+    def __init__(self, host: Host) -> None:
+        self._key = host.settings[BRAVE_API_KEY]
+
+    def lacks(self) -> str | None:
+        return None if self._key else "a key: set OUTRIDER_BRAVE_API_KEY"
+
+    def ask(self, endpoint: str, query: Query, **more: str | None) -> Request:
+        params: dict[str, str | int | None] = {
+            "q": " ".join(query.with_sites.split()[:_MAX_WORDS])[:_MAX_CHARS],
+            "count": min(query.limit, 20),
+            "country": query.country if query.country in _COUNTRIES else None,
+            "search_lang": _LANGUAGES.get(query.language or ""),
+        }
+        headers = {"X-Subscription-Token": self._key, "Accept": "application/json"}
+        url = f"https://api.search.brave.com/res/v1/{endpoint}/search"
+        return Request(url, {**params, **more}, headers)
+
+    def check(self, reply: Reply) -> None:
+        if reply.status in (401, 402, 403) or b"SUBSCRIPTION_TOKEN" in reply.body[:500]:
+            hint = "Check OUTRIDER_BRAVE_API_KEY, and the plan that it belongs to."
+            raise EngineError("rejected", "the key was refused", hint=hint)
+        super().check(reply)
+
+
+class Brave(BraveApi):
+    name = "brave"
+    categories = ("general", "docs")
+
+    def request(self, query: Query) -> Request:
+        freshness = "{}to{}".format(*query.dates) if query.dates else None
+        return self.ask("web", query, freshness=freshness, text_decorations="false")
+
+    def parse(self, reply: Reply) -> list[Hit]:
+        data = reply.json()
+        rows = data["web"]["results"] if "web" in data or data["type"] != "search" else []
+        return [
+            Hit(
+                r["url"],
+                strip_html(r["title"]),
+                strip_html(r.get("description")),
+                day(r.get("page_age")),
+            )
+            for r in rows
+        ]
+
+
+@hookimpl
+def engines(host: Host) -> list[Engine]:
+    return [Brave(host)]
+
+
+@hookimpl
+def settings() -> list[Setting[str]]:
+    return [BRAVE_API_KEY]

@@ -1,0 +1,151 @@
+"""Ask one engine one query, and say how that went."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import date
+
+import anyio
+
+from outrider import (
+    Call,
+    Engine,
+    EngineError,
+    Hit,
+    Host,
+    Json,
+    OutriderError,
+    Query,
+    Reply,
+    Request,
+    content_hash,
+)
+from outrider_lib_pages import CACHE_TTL
+
+from . import health
+from .courier import deliver
+from .settings import ENGINE_TIMEOUT, url_setting
+
+_HINTS = {
+    "blocked": "It refuses this machine for now. A SearXNG instance or a Brave key avoids that.",
+    "decoy": "It does that to clients that it takes for robots.",
+    "rate_limited": "Wait, and search again.",
+    "unreadable": "Its layout may have changed: see `outrider doctor --engines`.",
+    "rejected": "Check the query, and the engine's settings.",
+    "unavailable": "Try again later.",
+    "timeout": "Try again later, or raise OUTRIDER_ENGINE_TIMEOUT.",
+    "slow": "Use search_depth `deep` to wait for it.",
+    "unreachable": "Check that this machine is online.",
+    "not_configured": "See `outrider plugins`.",
+}
+_SNIPPET_CHARS = 500
+
+
+@dataclass
+class Answer:
+    engine: str
+    hits: Sequence[Hit] = field(default_factory=list)
+    latency_ms: int = 0
+    code: str | None = None
+    """The kind of failure; None if the engine answered."""
+
+    message: str = ""
+    hint: str = ""
+    skipped: bool = False
+    cached: bool = False
+    retry_after: float | None = None
+
+    @classmethod
+    def failed(cls, engine: Engine, code: str, message: str, hint: str = "") -> "Answer":
+        return cls(engine.name, code=code, message=message[:200], hint=hint or _HINTS[code])
+
+    @classmethod
+    def skip(cls, engine: Engine, code: str, message: str) -> "Answer":
+        return replace(cls.failed(engine, code, message), skipped=True)
+
+
+def _revive(saved: Json) -> Hit:
+    return replace(
+        Hit(**saved), published=saved["published"] and date.fromisoformat(saved["published"])
+    )
+
+
+async def ask(
+    call: Call, engine: Engine, query: Query, *, refresh: bool, insist: bool = False
+) -> Answer:
+    """`insist` asks an engine that rests after failures, unless it refused us itself."""
+    host = call.host
+    if lack := engine.lacks():
+        return Answer.skip(engine, "not_configured", f"it lacks {lack}")
+    key = content_hash(repr((engine.name, host.settings[url_setting(engine.name)], query)))
+    if not refresh and (saved := await host.store.get(call.owner, "search", key)):
+        return Answer(engine.name, [_revive(hit) for hit in saved["hits"]], cached=True)
+    state = await health.health_of(host, engine.name)
+    if state["resting_for"] and (state["refused"] or not insist):
+        message = f"resting for {state['resting_for']} s after: {state['message']}"
+        return Answer.skip(engine, state["state"], message)
+    answer = await _ask_in_turn(host, engine, query, [])
+    if answer.hits:
+        hits = [asdict(h) | {"published": h.published and str(h.published)} for h in answer.hits]
+        await host.store.put(call.owner, "search", key, {"hits": hits}, host.settings[CACHE_TTL])
+    return answer
+
+
+async def probe(host: Host, engine: Engine) -> tuple[Answer, Reply | None]:
+    """Ask the engine's known question, past its breaker; return its last reply too."""
+    if lack := engine.lacks():
+        return Answer.skip(engine, "not_configured", f"it lacks {lack}"), None
+    replies: list[Reply] = []
+    answer = await _ask_in_turn(
+        host, engine, Query(engine.probe, category=engine.categories[0]), replies
+    )
+    if not (answer.code or answer.hits):
+        answer = Answer.failed(engine, "unreadable", f"it found nothing for {engine.probe!r}")
+    return answer, replies[-1] if replies else None
+
+
+async def _ask_in_turn(host: Host, engine: Engine, query: Query, replies: list[Reply]) -> Answer:
+    seconds = host.settings[ENGINE_TIMEOUT]
+    wait = await health.take_turn(host, engine.name, engine.interval, seconds)
+    if wait > seconds:
+        return Answer.skip(engine, "rate_limited", f"its next turn is in {wait:.0f} s")
+    await anyio.sleep(wait)
+    started = time.monotonic()
+    answer = await _ask_live(host, engine, query, replies)
+    answer.latency_ms = round(1000 * (time.monotonic() - started))
+    await health.note_outcome(host, engine.name, answer.code, answer.message, answer.retry_after)
+    return answer
+
+
+async def _ask_live(host: Host, engine: Engine, query: Query, replies: list[Reply]) -> Answer:
+    async def send(request: Request) -> Reply:
+        replies.append(reply := await deliver(host, engine, request))
+        if pause := engine.pause(reply):
+            await health.hold_back(host, engine.name, pause)
+        return reply
+
+    seconds = host.settings[ENGINE_TIMEOUT]
+    try:
+        with anyio.fail_after(seconds):
+            hits = await engine.search(query, send)
+        return Answer(engine.name, [_tidy(hit) for hit in hits])
+    except TimeoutError:
+        return Answer.failed(engine, "timeout", f"no answer in {seconds:g} s")
+    except EngineError as error:
+        failure = Answer.failed(engine, error.kind, str(error), error.hint)
+        return replace(failure, retry_after=error.retry_after)
+    except OutriderError as error:
+        return Answer.failed(engine, "unreachable", error.message, error.hint)
+    except Exception as error:
+        host.log("warning", "engine failed", engine=engine.name, error=type(error).__name__)
+        return Answer.failed(engine, "unreadable", f"the plugin failed ({type(error).__name__})")
+
+
+def _tidy(hit: Hit) -> Hit:
+    title, snippet = (
+        " ".join((text or "")[: 4 * _SNIPPET_CHARS].split())[:_SNIPPET_CHARS]
+        .encode(errors="replace")
+        .decode()
+        for text in (hit.title, hit.snippet)
+    )
+    return replace(hit, url=hit.url.encode(errors="replace").decode(), title=title, snippet=snippet)

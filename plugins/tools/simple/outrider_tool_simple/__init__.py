@@ -1,0 +1,87 @@
+"""`web_search` and `url_fetch`: one argument each, for small models."""
+
+from typing import Any
+
+import anyio
+
+from outrider import Call, Host, Json, OutriderError, Setting, Tool, hookimpl, shorten
+from outrider.schema import array, record, text
+
+SIMPLE_TOOLS = Setting("SIMPLE_TOOLS", False, "List `web_search` and `url_fetch` over MCP.")
+WEB_SEARCH_RESULTS = Setting(
+    "WEB_SEARCH_RESULTS", 10, "The most results of `web_search`, up to 20."
+)
+
+_SECONDS = 10
+_MAX_BYTES = 100_000
+
+
+async def _search(call: Call, arguments: Json) -> Json:
+    most = min(max(call.host.settings[WEB_SEARCH_RESULTS], 1), 20)
+    reply = await call.tool(
+        "search", query=[arguments["query"]], max_results=most, include_content=False
+    )
+    results = [
+        {name: row[name] for name in ("title", "url", "snippet")} for row in reply["results"]
+    ]
+    return {"results": results} | (
+        {"warning": reply["fallback_signal"]} if "fallback_signal" in reply else {}
+    )
+
+
+async def _fetch(call: Call, arguments: Json) -> Json:
+    from outrider_lib_pages import Ask, read
+
+    with anyio.move_on_after(_SECONDS):
+        found = await read(call, Ask(arguments["url"]))
+        page = found.page
+        content = page.markdown.encode()[:_MAX_BYTES].decode(errors="ignore")
+        notes = {"truncated": len(content) < len(page.markdown), "warning": found.stale}
+        return {"title": page.title, "url": page.url, "content": content} | {
+            k: v for k, v in notes.items() if v
+        }
+    raise OutriderError(
+        "timeout", f"The page did not load in {_SECONDS} s.", "Try another.", status=504
+    )
+
+
+@hookimpl
+def tools(host: Host) -> list[Tool]:
+    listed = host.settings[SIMPLE_TOOLS]
+    return [
+        Tool(
+            name="web_search",
+            category="web",
+            description="Search the web. Returns titles, addresses and snippets.",
+            parameters={"query": text(minLength=1, maxLength=2000)},
+            required=["query"],
+            positional=["query"],
+            output_schema=record(
+                results=array(record(title=text(), url=text(), snippet=text())), warning=text()
+            ),
+            run=_search,
+            cuts=lambda arguments: [shorten("results.snippet", floor=80), shorten("results")],
+            listed=listed,
+            priority=60,
+        ),
+        Tool(
+            name="url_fetch",
+            category="web",
+            description="Read a web page as text.",
+            parameters={"url": text(minLength=1)},
+            required=["url"],
+            positional=["url"],
+            output_schema=record(
+                title=text(), url=text(), content=text("At most 100 KB."), warning=text()
+            ),
+            run=_fetch,
+            cuts=lambda arguments: [shorten("content")],
+            listed=listed,
+            priority=61,
+        ),
+    ]
+
+
+@hookimpl
+def settings() -> list[Setting[Any]]:
+    return [SIMPLE_TOOLS, WEB_SEARCH_RESULTS]

@@ -1,0 +1,91 @@
+"""`outrider doctor`: check each part, and name each remedy."""
+
+from argparse import Namespace
+
+from outrider import Host, Json, OutriderError, Shelf, nearest, printable
+from outrider_lib_pool import reset_health
+
+from .calling import print_json
+from .engine_check import check_engines
+from .plugins import declared_settings, inventory
+
+
+def _row(check: str, state: str, detail: str = "", remedy: str = "") -> Json:
+    return {
+        "check": check,
+        "ok": state != "broken",
+        "state": state,
+        "detail": detail,
+        "remedy": remedy,
+    }
+
+
+def _settings(host: Host) -> list[Json]:
+    known = declared_settings(host)
+    rows = []
+    for name in host.settings.names:
+        try:
+            if name in known:
+                host.settings[known[name]]
+            else:
+                rows.append(
+                    _row(
+                        f"setting {name}",
+                        "broken",
+                        "No plugin reads it.",
+                        nearest(name, map(str.lower, known)),
+                    )
+                )
+        except OutriderError as error:
+            rows.append(_row(f"setting {name}", "broken", error.message, error.hint))
+    return rows or [_row("settings", "working")]
+
+
+async def _store(host: Host) -> Json:
+    try:
+        pages = (await host.store.stats(Shelf()))["total_urls"]
+        await host.store.put("", "doctor", "write", None)
+    except OutriderError as error:
+        return _row("store", "broken", error.message, error.hint)
+    return _row("store", "working", f"{pages} pages in {host.settings.data_dir}")
+
+
+async def _models(host: Host) -> list[Json]:
+    present = {"reranker": host.ranker, "embedder": host.embedder}
+    failures = {
+        role: await model.load() for role, model in present.items() if model and not model.lacks()
+    }
+    return [
+        _row(role, "broken" if why else "working", remedy=why or "")
+        for role, why in failures.items()
+    ]
+
+
+def _plugins(host: Host) -> list[Json]:
+    parts = inventory(host)
+    rows = [
+        _row(f"{p['kind'].removesuffix('s')} {p['name']}", "off", remedy=p["lacks"])
+        for p in parts
+        if p["lacks"]
+    ]
+    remedy = "Upgrade or uninstall it."
+    broken = [_row(f"plugin {p.plugin}", "broken", p.error, remedy) for p in host.plugins.problems]
+    return [_row("plugins", "working", f"{len(parts) - len(rows)} parts are ready"), *broken, *rows]
+
+
+async def run(host: Host, options: Namespace) -> int:
+    if options.fix:
+        await reset_health(host)
+    if options.engines or options.save:
+        rows = await check_engines(host, options.save)
+    else:
+        rows = [*_settings(host), await _store(host), *await _models(host), *_plugins(host)]
+    if options.json:
+        print_json({"checks": rows})
+    for row in () if options.json else rows:
+        print(
+            printable(
+                f"{row['state']:<15}{row['check']:<28}{row['detail']} {row['remedy']}".rstrip()
+            )
+        )
+    return int(not all(row["ok"] for row in rows))

@@ -1,0 +1,49 @@
+"""`outrider doctor --engines`: ask each engine a question that it must be able to answer."""
+
+from pathlib import Path
+
+import anyio
+
+from outrider import Engine, Host, Json, invalid
+from outrider_lib_pool import choose, probe
+
+_VERDICTS = {
+    None: "working",
+    "unreadable": "changed layout",
+    "decoy": "blocked",
+    "not_configured": "off",
+}
+
+
+def _save(folder: Path, name: str, body: bytes) -> str:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.txt").write_bytes(body)
+    except OSError as error:
+        raise invalid(f"{folder} cannot be written: {error.strerror}.", "Check the path.") from None
+    return str(folder / f"{name}.txt")
+
+
+async def check_engines(host: Host, folder: str | None) -> list[Json]:
+    """The replies of engines that fail go to `folder`."""
+    rows: dict[str, Json] = {}
+
+    async def check(engine: Engine) -> None:
+        answer, reply = await probe(host, engine)
+        verdict = _VERDICTS.get(answer.code, str(answer.code).replace("_", " "))
+        detail = answer.message or f"{len(answer.hits)} results in {answer.latency_ms} ms"
+        if folder and reply and answer.code:
+            detail += f"; saved {_save(Path(folder), engine.name, reply.body)}"
+        rows[engine.name] = {
+            "check": f"engine {engine.name}",
+            "ok": verdict in ("working", "off"),
+            "state": verdict,
+            "detail": detail,
+            "remedy": "" if verdict == "off" else answer.hint,
+        }
+
+    engines = await choose(host, None, ())
+    async with anyio.create_task_group() as group:
+        for engine in (*engines[0], *engines[1]):
+            group.start_soon(check, engine)
+    return [rows[name] for name in sorted(rows)]
