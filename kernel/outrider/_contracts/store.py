@@ -88,6 +88,10 @@ class Store(Part, Protocol):
         """Return the pages closest in meaning; raise `no_embeddings` if that cannot be done."""
         ...
 
+    async def unembedded(self, shelf: Shelf) -> int:
+        """Count the pages that `nearest` cannot find yet."""
+        return 0
+
     async def remove(self, owner: str, urls: Sequence[str] | Filter) -> int:
         """Erase pages and their history from every shelf of `owner`, and from the disk."""
         ...

@@ -1,4 +1,4 @@
-"""Cut long menus short before the page is read: they are half of its elements, and never content."""
+"""Cut long menus short before the page is read: they take much time, and are never content."""
 
 from collections import Counter
 

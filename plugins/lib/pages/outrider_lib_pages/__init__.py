@@ -4,7 +4,7 @@ from outrider import Setting, hookimpl
 
 from .addresses import Domains, page_key, without_tracking
 from .asking import Ask, Read, login_path, shelf_for
-from .freshness import CACHE_TTL, timestamp
+from .freshness import CACHE_TTL, describe_change, timestamp
 from .reader import find_snapshots, read, recall
 from .tiers import TIER_MEMORY
 
@@ -13,6 +13,7 @@ __all__ = [
     "Ask",
     "Domains",
     "Read",
+    "describe_change",
     "find_snapshots",
     "login_path",
     "page_key",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -42,8 +42,11 @@ class Ask:
     timeout: float = 30.0
     keep: bool = False
     """The user asked to store this page, which outweighs its `no-store`."""
-    may_enter: Callable[[str], bool] | None = None
-    """Asked about the address that a redirect ends at."""
+    vet: Callable[[Page], None] | None = None
+    """Sees the page before it is stored or returned, and may refuse it with `OutriderError`."""
+
+    before_request: Callable[[], Awaitable[None]] | None = None
+    """Waited for only if the site has to be asked."""
 
 
 @dataclass(frozen=True)

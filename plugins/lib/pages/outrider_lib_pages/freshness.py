@@ -1,10 +1,11 @@
-"""How long a copy of a page may answer."""
+"""How long a copy of a page may answer, and how a newer one differs."""
 
 import re
 import time
+from collections import Counter
 from collections.abc import Mapping
 
-from outrider import Setting, http_date
+from outrider import Json, Page, Setting, http_date
 
 CACHE_TTL = Setting(
     "CACHE_TTL", 3600.0, "Seconds that a search reply, or a page that states no lifetime, is fresh."
@@ -32,3 +33,12 @@ def lifetime(headers: Mapping[str, str], default: float) -> float:
 def timestamp(seconds: float) -> str:
     """Write a time as replies carry it, in UTC."""
     return time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(seconds))
+
+
+def describe_change(old: Page, new: Page) -> Json:
+    if old.content_hash == new.content_hash:
+        return {"changed": False}
+    before, after = (Counter(filter(None, page.markdown.split("\n"))) for page in (old, new))
+    added, removed = (after - before).total(), (before - after).total()
+    summary = f"{added} lines added, {removed} removed" if added or removed else "lines moved"
+    return {"changed": True, "previous_hash": old.content_hash, "diff_summary": summary}

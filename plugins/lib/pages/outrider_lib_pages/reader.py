@@ -51,7 +51,14 @@ async def find_snapshots(call: Call, shelf: Shelf, hash_prefix: str) -> list[Pag
 
 
 async def read(call: Call, ask: Ask) -> Read:
-    ask = cleaned(ask)
+    found = await _read_once(call, cleaned(ask))
+    if ask.vet and found.reply is None:
+        ask.vet(found.page)
+    return found
+
+
+async def _read_once(call: Call, ask: Ask) -> Read:
+    """Callers who want the same page at the same time share one request."""
     shelf, view = shelf_for(call, ask), view_key(ask.view)
     if ask.cache in ("any", "only") and (page := await recall(call, ask)):
         expired = page.fresh_until <= time.time()
@@ -60,7 +67,7 @@ async def read(call: Call, ask: Ask) -> Read:
         hint = "Fetch it first, or call again in the default mode."
         raise OutriderError("cache_miss", "That page is not stored.", hint, status=404)
     flights = call.host.shared(_Memory).flights
-    key = (shelf, ask.url, view, ask.cache, ask.render_js, ask.screenshot, ask.keep, ask.may_enter)
+    key = (shelf, ask.url, view, ask.cache, ask.render_js, ask.screenshot, ask.keep, ask.vet)
     while (flight := flights.get(key)) and not ask.actions:
         await flight.done.wait()
         if isinstance(flight.outcome, OutriderError):
@@ -96,6 +103,8 @@ async def _read(call: Call, ask: Ask, shelf: Shelf, view: str) -> Read:
         return Read(usable, cached=True)
     # Validators belong to one address, and a redirect may now end at another.
     known = usable.details.get("validators", {}) if usable and usable.url == ask.url else {}
+    if ask.before_request:
+        await ask.before_request()
     try:
         fetched = await tiers.fetch(call, ask, known)
         if fetched.document is None and fetched.reply.url != ask.url:
@@ -105,10 +114,9 @@ async def _read(call: Call, ask: Ask, shelf: Shelf, view: str) -> Read:
             return Read(usable, cached=True, stale=error.message)
         raise
     reply = fetched.reply
-    if ask.may_enter and not ask.may_enter(reply.url):
-        message = f"The page redirects to {reply.url}, which is out of bounds."
-        raise OutriderError("out_of_scope", message, "Fetch that address itself.", status=422)
     page = _page_of(call.host, fetched, usable, view)
+    if ask.vet:
+        ask.vet(page)
     stored = ask.keep or may_store(reply.headers)
     unstored = call.host.shared(_Memory).unstored
     old = unstored.pop((shelf, ask.url, view), old)

@@ -46,7 +46,7 @@ class LanceStore(SqliteStore):
         super().__init__(host)
         self._keywords = self.index_folder / "keywords"
         self._tables: dict[Path, Table] = {}
-        self._behind = self._catching_up = self._started = False
+        self._behind = self.catching_up = self._started = False
 
     def lacks(self) -> str | None:
         if platform.machine().lower() not in ("x86_64", "amd64"):
@@ -97,8 +97,8 @@ class LanceStore(SqliteStore):
 
     def _wake(self) -> None:
         self._behind = self._started = True
-        if self.host.resident and not self._catching_up:
-            self._catching_up = True
+        if self.host.resident and not self.catching_up:
+            self.catching_up = True
             self.host.spawn(self._catch_up)
 
     async def _catch_up(self) -> None:
@@ -118,7 +118,7 @@ class LanceStore(SqliteStore):
         except (OSError, OutriderError) as error:
             self.host.log("info", "indexing waits for the next call", error=str(error)[:200])
         finally:
-            self._catching_up = False
+            self.catching_up = False
 
     async def _pending(self, folder: Path, shelf: Shelf | None = None) -> int:
         return await self.read(lambda db: feed.count_pending(db, Mark.load(folder), shelf))
@@ -256,8 +256,10 @@ class LanceStore(SqliteStore):
             with suppress(OSError):
                 self._locked(kept, lambda table: table.tidy(erase=True), -1)
 
+    async def unembedded(self, shelf: Shelf) -> int:
+        embedder = self.host.embedder
+        return await self._pending(self._vectors(embedder), shelf) if embedder else 0
+
     async def stats(self, shelf: Shelf) -> Json:
         self._wake()
-        embedder = self.host.embedder
-        pending = await self._pending(self._vectors(embedder), shelf) if embedder else 0
-        return await super().stats(shelf) | {"pending_embeddings": pending}
+        return await super().stats(shelf) | {"pending_embeddings": await self.unembedded(shelf)}

@@ -82,7 +82,7 @@ def save(db: Connection, shelf: Shelf, page: Page, alias: str | None, words: Seq
     snapshot = _snapshot(db, shelf, page)
     sql = "select id, snapshot, title, fetched_at from pages where (owner, access, view, url) ="
     old = db.execute(f"{sql} (?, ?, ?, ?)", key).fetchone()
-    if old and old[3] > page.fetched_at:
+    if old and (old[3] > page.fetched_at or (old[1], old[3]) == (snapshot, page.fetched_at)):
         _add_to_history(db, key, snapshot, page)
         return
     if old and old[1] == snapshot:

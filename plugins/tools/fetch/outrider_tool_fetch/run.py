@@ -1,14 +1,21 @@
 """Read the page, and choose the part of it that the caller asked for."""
 
 import time
-from collections import Counter
 from typing import Literal
 
 import anyio
 
 from outrider import Call, Json, OutriderError, Page, View, invalid
 from outrider_lib_evidence import citing, evidence_item, passages, rank
-from outrider_lib_pages import Ask, Read, find_snapshots, read, shelf_for, timestamp
+from outrider_lib_pages import (
+    Ask,
+    Read,
+    describe_change,
+    find_snapshots,
+    read,
+    shelf_for,
+    timestamp,
+)
 
 from .cutting import GAP, cut_text
 from .sections import find_section, outline
@@ -112,17 +119,8 @@ def _describe(found: Read, arguments: Json) -> Json:
     if not found.stored:
         reply["stored"] = False
     if found.previous:
-        reply |= _change(found.previous, page)
+        reply |= describe_change(found.previous, page)
     return reply | (found.reply.extras if found.reply else {})
-
-
-def _change(old: Page, new: Page) -> Json:
-    if old.content_hash == new.content_hash:
-        return {"changed": False}
-    before, after = (Counter(filter(None, page.markdown.split("\n"))) for page in (old, new))
-    added, removed = (after - before).total(), (before - after).total()
-    summary = f"{added} lines added, {removed} removed" if added or removed else "lines moved"
-    return {"changed": True, "previous_hash": old.content_hash, "diff_summary": summary}
 
 
 async def _excerpts(call: Call, page: Page, start: int, end: int, arguments: Json) -> Json:

@@ -99,7 +99,6 @@ async def _read_pages(
             candidate.hit.url,
             cache="only" if candidate.engines == [CACHE] else cache,
             render_js="always" if stealth else "auto" if depth == "deep" else "never",
-            may_enter=None if wishes.domains == type(wishes.domains)() else wishes.domains.admits,
         )
         candidate.failure = "timeout"
         with anyio.move_on_after(20.0 if stealth else _PAGE_SECONDS.get(depth, 8.0)):
@@ -116,8 +115,11 @@ async def _read_pages(
 
     def passes(c: Candidate) -> bool:
         texts = (c.hit.title, c.hit.snippet, c.found.page.markdown if c.found else "")
-        in_bounds = c.failure != "out_of_scope" and wishes.admits_url(c.hit.url)
-        return in_bounds and wishes.admits_date(c.dated[0]) and wishes.admits_text(*texts)
+        return (
+            wishes.admits_url(c.hit.url)
+            and wishes.admits_date(c.dated[0])
+            and wishes.admits_text(*texts)
+        )
 
     kept = await anyio.to_thread.run_sync(lambda: merge_mirrors(filter(passes, candidates)))
     return kept[: max(most, sum(bool(c.found or c.failure) for c in kept))]

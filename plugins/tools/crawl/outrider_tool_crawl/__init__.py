@@ -1,0 +1,81 @@
+"""The `crawl` tool."""
+
+from outrider import Output, Setting, Tool, hookimpl, lazy
+from outrider.schema import array, choice, flag, integer, mapping, record, text, texts
+
+CRAWL_DELAY_MS = Setting("CRAWL_DELAY_MS", 250, "The pause between a crawl's requests to one host.")
+DEADLINE = 3600
+
+_PATTERN = text(maxLength=500)
+
+CRAWL = Tool(
+    name="crawl",
+    category="web",
+    description="Store many pages of one site, to ask `cache` about later. Obeys robots.txt.",
+    parameters={
+        "url": text(minLength=1),
+        "strategy": choice(["bfs", "dfs", "sitemap", "map"], "map: list URLs only.", default="bfs"),
+        "max_depth": integer("Default 2.", minimum=0, maximum=10),
+        "max_pages": integer("Default 20.", minimum=1, maximum=5000),
+        "include_patterns": array(_PATTERN, "URL regexes.", maxItems=50),
+        "exclude_patterns": array(_PATTERN, maxItems=50),
+        "extract_links": flag("Return the link graph."),
+        "use_auth": flag(),
+        "force_refresh": flag(),
+        "include_full_markdown": flag("False gives an excerpt of each page."),
+        "max_total_chars": integer("Of all pages' markdown in the reply.", minimum=1),
+        "citation_format": choice(["numbered", "json", "anthropic_tags"]),
+    },
+    required=["url"],
+    positional=["url"],
+    output_schema=record(
+        crawled=integer("Pages now stored, whatever the reply holds."),
+        unchanged=integer("Of those, the ones that were stored before and are the same."),
+        total_found=integer(),
+        skipped=mapping("Counts, by reason."),
+        error_counts=mapping("Counts, by reason."),
+        errors=array(record(url=text(), error_reason=text()), "The first 20."),
+        pages=array(
+            record(
+                url=text(),
+                title=text(),
+                depth=integer(),
+                content_hash=text(),
+                markdown=text(),
+                excerpt=text(),
+                next_offset=integer(),
+            )
+        ),
+        dropped_over_budget=integer(),
+        citations=array(mapping()),
+        citations_xml=text(),
+        links=array(record(**{"from": text(), "to": text()})),
+        urls=texts("For `map`."),
+        sitemap_found=flag(),
+        warning=text(),
+        response_time_ms=integer(),
+    ),
+    run=lazy("outrider_tool_crawl.run:run"),
+    cuts=lazy("outrider_tool_crawl.showing:cuts"),
+    render=lazy("outrider_tool_crawl.showing:render"),
+    outputs=[
+        Output(
+            "save-to",
+            "Write each page as a markdown file.",
+            lazy("outrider_tool_crawl.showing:save"),
+            "FOLDER",
+        )
+    ],
+    deadline=DEADLINE,
+    priority=12,
+)
+
+
+@hookimpl
+def tools() -> list[Tool]:
+    return [CRAWL]
+
+
+@hookimpl
+def settings() -> list[Setting[int]]:
+    return [CRAWL_DELAY_MS]

@@ -1,0 +1,147 @@
+"""Read the frontier's pages, several at a time. Each is stored as soon as it is read."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import anyio
+
+from outrider import Call, Json, OutriderError, Page
+from outrider_lib_pages import Ask, Read, read, recall
+
+from .frontier import Frontier
+from .manners import Manners
+
+_AT_ONCE = 6
+_RETRIES = 3
+_FIRST_WAIT, _LONGEST_WAIT = 2.0, 120.0
+_SKIPS = (
+    "duplicate",
+    "robots",
+    "other_site",
+    "pattern",
+    "trap",
+    "not_a_page",
+    "signs_out",
+    "unsupported_content",
+)
+_FATAL = ("disk_full", "store_unavailable", "invalid_input")
+# A site whose every address fails or repeats must not keep a small crawl going.
+_TRIES_PER_PAGE, _SPARE_TRIES = 3, 50
+
+
+@dataclass
+class Crawler:
+    call: Call
+    arguments: Json
+    frontier: Frontier
+    manners: Manners
+    max_pages: int
+    follows_links: bool
+    pages: dict[str, Page] = field(default_factory=dict)
+    """By the address that was asked for."""
+
+    graph: dict[str, list[str]] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+    unchanged: int = 0
+    stopped: str | None = None
+    _claimed: dict[str, str] = field(default_factory=dict)
+
+    def _vet(self, asked: str, page: Page) -> None:
+        reason = self.frontier.refusal(page.url) if self.pages and page.url != asked else None
+        if not reason and any(
+            self._claimed.setdefault(key, asked) != asked for key in (page.url, page.content_hash)
+        ):
+            reason = "duplicate"
+        if reason:
+            raise OutriderError(reason, f"The page was skipped: {reason}.")
+
+    async def _read(self, url: str) -> Read:
+        if not await self.manners.allows(url):
+            hint = "`fetch` reads a single page that you ask for."
+            raise OutriderError(
+                "robots", "The site's robots.txt forbids crawling that page.", hint, status=403
+            )
+        use_auth = self.arguments.get("use_auth", False)
+        old = await recall(self.call, Ask(url, use_auth=use_auth))
+        can_revalidate = old and old.details.get("validators")
+        ask = Ask(
+            url,
+            cache="never"
+            if self.arguments.get("force_refresh")
+            else "revalidate"
+            if can_revalidate
+            else "fresh",
+            use_auth=use_auth,
+            keep=True,
+            vet=lambda page: self._vet(url, page),
+            before_request=lambda: self.manners.take_turn(url),
+        )
+        for attempt in range(_RETRIES):
+            try:
+                return await read(self.call, ask)
+            except OutriderError as error:
+                if error.reason != "http_429" and "retry_after" not in error.details:
+                    raise
+                wait = error.details.get("retry_after", _FIRST_WAIT * 2**attempt)
+                if wait > _LONGEST_WAIT:
+                    self.stopped = f"The site asks for a pause of {wait} s."
+                    raise
+                self.manners.slow_down(url, wait)
+        return await read(self.call, ask)
+
+    async def visit(self, url: str) -> None:
+        found = await self._read(url)
+        if not self.pages:
+            self.frontier.centre_on(found.page.url)
+        # The links are kept by the frontier, and would be most of a large crawl's memory.
+        self.pages[url] = Page(
+            found.page.url, found.page.title, found.page.markdown, found.page.fetched_at
+        )
+        before = found.page if found.cached else found.previous
+        self.unchanged += bool(before and before.content_hash == found.page.content_hash)
+        self.frontier.depths.setdefault(found.page.url, self.frontier.depths[url])
+        links = found.page.details.get("links", [])
+        if self.follows_links:
+            self.graph[found.page.url] = self.frontier.follow(url, links)
+        elif self.arguments.get("extract_links"):
+            self.graph[found.page.url] = [link for link in links if link in self.frontier.depths]
+
+    async def _costs_a_request(self, url: str) -> bool:
+        with suppress(OutriderError):
+            return await self.manners.allows(url)
+        return True
+
+    async def run(self, is_done: Callable[[], bool]) -> None:
+        running, tries, finished = 0, 0, anyio.Semaphore(0)
+
+        async def work(url: str) -> None:
+            try:
+                await self.visit(url)
+            except OutriderError as error:
+                if error.reason in _FATAL:
+                    raise
+                (self.frontier.skipped if error.reason in _SKIPS else self.errors)[url] = (
+                    error.reason
+                )
+            finished.release()
+
+        at_once = 1 if self.arguments["strategy"] == "dfs" else _AT_ONCE
+        async with anyio.create_task_group() as group:
+            while True:
+                if tries > _TRIES_PER_PAGE * self.max_pages + _SPARE_TRIES:
+                    self.stopped = "Too many addresses failed or repeated other pages."
+                room = min(at_once, self.max_pages - len(self.pages)) - running
+                if room > 0 and len(self.frontier) and not self.stopped and not is_done():
+                    url = self.frontier.pop()
+                    running, tries = running + 1, tries + await self._costs_a_request(url)
+                    group.start_soon(work, url)
+                elif running:
+                    await finished.acquire()
+                    running -= 1
+                    total = min(len(self.pages) + running + len(self.frontier), self.max_pages)
+                    await self.call.progress(
+                        len(self.pages), total, f"{len(self.pages)} pages stored"
+                    )
+                else:
+                    return

@@ -1,0 +1,132 @@
+"""Which addresses a crawl takes, and in what order."""
+
+import heapq
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+import regex
+
+from outrider import Json, invalid
+from outrider_lib_pages import without_tracking
+
+_NOT_A_PAGE = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|zip|gz|tgz|bz2|xz|7z|tar"
+    r"|exe|msi|dmg|deb|rpm|whl|iso|jar|epub|docx?|xlsx?|pptx?)$",
+    re.I,
+)
+_SIGNS_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)", re.I)
+_PATTERN_SECONDS = 0.2
+_MAX_REPEATS = 3
+_MAX_KNOWN = 200_000
+
+
+def _compile(patterns: Iterable[str]) -> list["regex.Pattern[str]"]:
+    compiled = []
+    for pattern in patterns:
+        try:
+            # The library writes counted repeats out in full.
+            if re.search(r"\{\d{4}|(?:\{\d.*){4}", pattern):
+                raise regex.error("its repeat counts are too large")
+            compiled.append(regex.compile(pattern))
+        except regex.error as error:
+            hint = "Patterns are regular expressions, not globs: write `.*` for `*`."
+            raise invalid(f"{pattern[:60]!r} is not a pattern: {error}.", hint) from None
+    return compiled
+
+
+def _site(url: str) -> str:
+    return urlsplit(url).netloc.removeprefix("www.")
+
+
+class Frontier:
+    """The whole site is in bounds, but the seed's own folder goes first."""
+
+    def __init__(self, arguments: Json, max_depth: int) -> None:
+        self._include, self._exclude = (
+            _compile(arguments.get(f"{kind}_patterns", ())) for kind in ("include", "exclude")
+        )
+        self._max_depth = max_depth
+        self._order = -1 if arguments["strategy"] == "dfs" else 1
+        self._signed_in = arguments.get("use_auth", False)
+        self._queue: list[tuple[bool, int, int, str]] = []
+        self._counter = itertools.count()
+        self._links: dict[str, list[str]] = {}
+        self._site = self._folder = ""
+        self.depths: dict[str, int] = {}
+        self.skipped: dict[str, str] = {}
+        """The reason for each address that was passed over."""
+
+    def __len__(self) -> int:
+        return len(self._queue)
+
+    def centre_on(self, url: str) -> None:
+        path = urlsplit(url).path
+        self._site, self._folder = _site(url), path[: path.rfind("/") + 1]
+
+    def refusal(self, url: str) -> str | None:
+        parts = urlsplit(url)
+        if _site(url) != self._site:
+            return "other_site"
+        if _NOT_A_PAGE.search(parts.path):
+            return "not_a_page"
+        if self._signed_in and _SIGNS_OUT.search(url):
+            return "signs_out"
+        words = Counter(
+            part
+            for part in re.split("[/&]", f"{parts.path}/{parts.query}")
+            if part and not part.isdigit()
+        )
+        if max(words.values(), default=0) > _MAX_REPEATS:
+            return "trap"
+        try:
+            included, excluded = (
+                any(pattern.search(url, timeout=_PATTERN_SECONDS) for pattern in patterns)
+                for patterns in (self._include, self._exclude)
+            )
+        except TimeoutError:
+            raise invalid(
+                "A pattern takes too long to match.", "Avoid repeats inside repeats."
+            ) from None
+        return "pattern" if excluded or (self._include and not included) else None
+
+    def add(self, urls: Iterable[str], depth: int) -> list[str]:
+        """Return the addresses that are in bounds."""
+        taken = []
+        for link in urls:
+            url = link if link in self.depths else without_tracking(link.partition("#")[0])
+            if url not in self.depths:
+                if (
+                    self.skipped.get(url, "max_depth") != "max_depth"
+                    or len(self.depths) > _MAX_KNOWN
+                ):
+                    continue
+                if reason := self.refusal(url):
+                    self.skipped[url] = reason
+                    continue
+            taken.append(url)
+            self._reach(url, depth)
+        return taken
+
+    def _reach(self, url: str, depth: int) -> None:
+        if url in self.depths:
+            # A shorter way to a page brings its links within reach.
+            if depth < self.depths[url]:
+                self.depths[url] = depth
+                self.add(self._links.get(url, ()), depth + 1)
+        elif depth > self._max_depth:
+            self.skipped[url] = "max_depth"
+        else:
+            self.skipped.pop(url, None)
+            self.depths[url] = depth
+            outside = not urlsplit(url).path.startswith(self._folder)
+            heapq.heappush(self._queue, (outside, self._order * depth, next(self._counter), url))
+
+    def follow(self, url: str, links: Iterable[str]) -> list[str]:
+        self._links[url] = self.add(links, self.depths[url] + 1)
+        return self._links[url]
+
+    def pop(self) -> str:
+        return heapq.heappop(self._queue)[-1]

@@ -1,0 +1,166 @@
+import base64
+import gzip
+import json
+import lzma
+
+import anyio
+import pytest
+
+from outrider import count_tokens
+from outrider.testing import Answer
+from outrider_tool_crawl.manners import parse_robots
+from support import failure, run, shared
+
+pytestmark = pytest.mark.anyio
+
+
+def page(name, *links):
+    anchors = " ".join(f'<a href="{link}">link</a>' for link in links)
+    return f"<title>{name}</title><nav>{anchors}</nav><main><p>All about {name}. {'Words. ' * 40}</p></main>"
+
+
+@pytest.fixture
+def crawl(host, web):
+    async def call(path, **arguments):
+        return await host.call(
+            "crawl", {"url": web.origin + path} | arguments, default_budget=False
+        )
+
+    return call
+
+
+def titles(reply):
+    return [row["title"] for row in reply["pages"]]
+
+
+async def test_siblings_come_first_and_every_address_is_accounted_for(crawl, web):
+    web.add("/robots.txt", Answer("User-agent: *\nDisallow: /*?\n", content_type="text/plain"))
+    links = [
+        "/blog",
+        "b",
+        "b#part",
+        "b?utm_source=x",
+        "moved",
+        "copy",
+        "gone",
+        "c?q=1",
+        "a.png",
+        "https://b.test/",
+    ]
+    web.add("/docs/a", page("a", *links))
+    web.add("/docs/b", page("b"))
+    web.add("/docs/copy", page("b"))
+    web.add("/docs/moved", Answer.redirect("/docs/a"))
+    web.add("/blog", page("blog"))
+    reply = await crawl("/docs/a", strategy="dfs")
+    assert (sorted(titles(reply)), reply["error_counts"]) == (["a", "b", "blog"], {"http_404": 1})
+    assert reply["skipped"] == {"duplicate": 2, "robots": 1, "not_a_page": 1, "other_site": 1}
+    assert titles(await crawl("/docs/a", max_pages=2)) == ["a", "b"]
+    assert titles(await crawl("/docs/a", include_patterns="blog")) == ["a", "blog"]
+    assert (await failure(crawl("/docs/c?q=1"))).reason == "robots"
+
+
+async def test_a_trap_ends(crawl, web):
+    web.add("*", lambda seen: page(seen.path, "example.com/x"))
+    reply = await crawl("/", max_depth=10, max_pages=5000)
+    assert (reply["crawled"], reply["skipped"]) == (4, {"trap": 1})
+
+
+async def test_sitemaps_indexes_gzip_and_llms_txt(crawl, web):
+    for name in "abcd":
+        web.add(f"/{name}", page(name))
+    web.add("/robots.txt", f"Sitemap: {web.origin}/index.xml")
+    web.add(
+        "/index.xml",
+        f"<sitemapindex><sitemap><loc>{web.origin}/1.gz</loc></sitemap><sitemap><loc>{web.origin}/index.xml</loc></sitemap></sitemapindex>",
+    )
+    urls = f"<urlset><url><loc>\n {web.origin}/b </loc></url><url><loc><![CDATA[{web.origin}/c]]></loc></url></urlset>"
+    web.add("/1.gz", Answer(gzip.compress(urls.encode()), content_type="application/gzip"))
+    web.add("/llms.txt", Answer("# Site\n- [D](/d): notes", content_type="text/plain"))
+    assert (await crawl("/a", strategy="map"))["urls"] == [
+        f"{web.origin}/{name}" for name in "abcd"
+    ]
+    assert web.hits("/b") == 0
+    assert titles(await crawl("/a", strategy="sitemap")) == list("abcd")
+
+
+async def test_without_a_sitemap_links_are_followed(crawl, web):
+    web.add("/a", page("a", "b"))
+    web.add("/b", page("b", "a"))
+    reply = await crawl("/a", strategy="sitemap", extract_links=True)
+    assert (titles(reply), len(reply["links"]), reply["sitemap_found"]) == (["a", "b"], 2, False)
+
+
+async def test_a_429_is_waited_out_and_a_second_crawl_revalidates(crawl, web):
+    def tagged(seen):
+        if web.hits("/b") == 1:
+            return Answer("", 429, headers={"Retry-After": "0"})
+        return (
+            Answer("", 304)
+            if "if-none-match" in seen.headers
+            else Answer(page("b"), headers={"ETag": '"1"'})
+        )
+
+    web.add("/a", page("a", "b"))
+    web.add("/b", tagged)
+    assert [(r["crawled"], r["unchanged"]) for r in (await crawl("/a"), await crawl("/a"))] == [
+        (2, 0),
+        (2, 2),
+    ]
+    assert web.seen[-1].headers["if-none-match"] == '"1"'
+
+
+async def test_everything_is_stored_whatever_the_budget(crawl, host, web):
+    web.add("*", lambda seen: page(seen.path, *(f"/{n}" for n in range(40))))
+    reply = await crawl("/0", max_pages=40, max_tokens_out=400)
+    assert count_tokens(reply) <= 400
+    assert reply["dropped_over_budget"] + len(reply["pages"]) == 40
+    assert (await host.call("cache", {"stats": True}))["stats"]["total_urls"] == 40
+
+
+async def test_cancelling_keeps_what_was_fetched(host, web):
+    web.add("*", lambda seen: page(seen.path, *(f"/{n}" for n in range(400))))
+
+    async def progress(done, total, message):
+        if done >= 5:
+            scope.cancel()
+
+    with anyio.CancelScope() as scope:
+        await host.call("crawl", {"url": f"{web.origin}/0", "max_pages": 400}, progress=progress)
+    assert 5 <= (await host.call("cache", {"stats": True}))["stats"]["total_urls"] < 400
+
+
+@pytest.mark.parametrize("pattern", ["*.html", "(a|aa)+$", "a{99999}"])
+async def test_bad_and_slow_patterns_are_refused(crawl, web, pattern):
+    web.add("/a", page("a", "a" * 80 + "b"))
+    assert (await failure(crawl("/a", include_patterns=pattern))).reason == "invalid_input"
+
+
+def test_the_folder_of_files_is_safely_named(env, web, tmp_path):
+    web.add(
+        "*",
+        lambda seen: page(seen.path + str(seen.params), "/..%2f..%2fx", "/CON", "/con", "/a?b=c:d"),
+    )
+    done = run(env, "crawl", f"{web.origin}/", "--save-to", tmp_path / "out")
+    files = list((tmp_path / "out").iterdir())
+    assert len({file.name.lower() for file in files}) == 5, done.stderr
+    assert all("All about" in file.read_text("utf-8") and ":" not in file.name for file in files)
+
+
+def test_robots_against_googles_cases():
+    cases = [
+        json.loads(line)
+        for line in lzma.decompress(shared("robots/google_spec.jsonl.xz").read_bytes()).splitlines()
+    ]
+    wrong = [
+        case["id"]
+        for case in cases
+        # The crawler percent-encodes every address first.
+        if not case["google_specific"]
+        and case["url"].isascii()
+        and parse_robots(base64.b64decode(case["robots_txt_base64"])).can_fetch(
+            case["url"], case["user_agent"]
+        )
+        != case["allowed"]
+    ]
+    assert not wrong, wrong
