@@ -7,7 +7,7 @@ from ._budget import Cut, compact, count_tokens, drop, fit, shorten
 from ._contracts.engine import Engine, EngineError, Hit, Query, Send
 from ._contracts.models import LLM, Embedder, LocalModel, Ranker
 from ._contracts.page import Document, Extractor, FetchTier, View, Visit
-from ._contracts.part import Part
+from ._contracts.part import Part, Worker
 from ._contracts.store import Filter, Match, Page, Shelf, Store, content_hash
 from ._contracts.tool import Output, Tool, lazy
 from ._contracts.transport import Command, Transport
@@ -59,6 +59,7 @@ __all__ = [
     "Transport",
     "View",
     "Visit",
+    "Worker",
     "bad_setting",
     "clean_url",
     "compact",

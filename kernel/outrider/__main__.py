@@ -68,6 +68,8 @@ def main() -> int:
     argv = sys.argv[1:]
     # Imports and page conversion make many objects and few cycles; collecting less saves a tenth.
     gc.set_threshold(30_000, 20, 20)
+    # Our matrices are small, and numpy's threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

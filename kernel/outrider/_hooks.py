@@ -8,6 +8,7 @@ import pluggy
 from ._contracts.engine import Engine
 from ._contracts.models import LLM, Embedder, Ranker
 from ._contracts.page import Extractor, FetchTier
+from ._contracts.part import Worker
 from ._contracts.store import Store
 from ._contracts.tool import Tool
 from ._contracts.transport import Command, Transport
@@ -64,6 +65,11 @@ def stores(host: "Host") -> Iterable[Store]:
 @hookspec
 def transports(host: "Host") -> Iterable[Transport]:
     """Protocols that `outrider serve` carries."""
+
+
+@hookspec
+def workers(host: "Host") -> Iterable[Worker]:
+    """Background work, started by every server."""
 
 
 @hookspec

@@ -155,6 +155,16 @@ class Host:
 
         self._tasks.start_soon(logged)
 
+    def reside(self) -> None:
+        """Say that this process stays, and start the workers."""
+        self.resident = True
+        for worker in self.plugins.parts("workers").values():
+            self.spawn(worker.run)
+
+    async def call_for(self, owner: str, tool: str) -> Call:
+        """Return the call under which background work runs for an owner."""
+        return Call(self, owner)
+
     async def quiet(self, seconds: float) -> None:
         """Wait until no call has run for `seconds`, so that background work yields to callers."""
         while True:

@@ -1,5 +1,7 @@
 """What every object that a hook returns has in common."""
 
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 
@@ -15,3 +17,11 @@ class Part(Protocol):
     async def install(self) -> None:
         """Download what it lacks, if that can be done, however long it takes."""
         return
+
+
+@dataclass(frozen=True)
+class Worker(Part):
+    """Background work that runs for as long as a server does."""
+
+    name: str
+    run: Callable[[], Awaitable[object]]

@@ -48,6 +48,11 @@ class Tool(Part):
     deadline: float = 60.0
     render: Callable[[Json], str] | None = None
     """The reply as text for a terminal."""
+    from_terminal: Callable[[Json, Callable[[str], str]], Json] = lambda arguments, read_file: (
+        arguments
+    )
+    """Turns what a person types, such as a file's name, into arguments."""
+
     outputs: Sequence[Output] = ()
     read_only: bool = True
     listed: bool = True

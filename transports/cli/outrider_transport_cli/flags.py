@@ -86,4 +86,4 @@ def arguments_of(tool: Tool, options: Namespace) -> Json:
         if name in arguments:
             raise invalid(f"{name} is given twice.", f"Use the --{name} flag alone, or not at all.")
         arguments[name] = word
-    return arguments
+    return tool.from_terminal(arguments, read_text)

@@ -24,7 +24,7 @@ async def _end_with_parent() -> None:
 
 
 async def run(host: Host, options: Namespace) -> int:
-    host.resident = True
+    host.reside()
     host.spawn(_end_with_parent)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     server = build(host)

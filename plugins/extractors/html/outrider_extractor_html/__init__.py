@@ -2,9 +2,7 @@
 
 import re
 
-import anyio
-
-from outrider import Document, Extractor, Reply, View, hookimpl
+from outrider import Document, Extractor, Host, Reply, View, hookimpl
 
 _MARKUP = re.compile(rb"\s*<(!doctype html|html|head|body|script|div|p|h1|table|!--)[\s>]", re.I)
 _UNDECLARED = ("", "application/octet-stream", "unknown/unknown", "application/unknown")
@@ -12,6 +10,9 @@ _UNDECLARED = ("", "application/octet-stream", "unknown/unknown", "application/u
 
 class Html(Extractor):
     name = "html"
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
 
     def accepts(self, reply: Reply) -> bool:
         if reply.media_type in ("text/html", "application/xhtml+xml"):
@@ -21,15 +22,11 @@ class Html(Extractor):
         return mislabelled and bool(_MARKUP.match(start))
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        return await anyio.to_thread.run_sync(_convert, reply, view, abandon_on_cancel=True)
+        from .converters import Converters
 
-
-def _convert(reply: Reply, view: View) -> Document:
-    from .document import convert
-
-    return convert(reply.text, reply.url, view)
+        return await self._host.shared(Converters).convert(reply, view)
 
 
 @hookimpl
-def extractors() -> list[Extractor]:
-    return [Html()]
+def extractors(host: Host) -> list[Extractor]:
+    return [Html(host)]

@@ -28,7 +28,7 @@ _ICON_PIXELS = 32
 
 
 def visible(text: str) -> str:
-    return text if text.isprintable() and text.isascii() else _INVISIBLE.sub("", text)
+    return _INVISIBLE.sub("", text) if not text.isprintable() and _INVISIBLE.search(text) else text
 
 
 def escape(text: str) -> str:
@@ -39,7 +39,8 @@ def escape(text: str) -> str:
 
 
 def escape_line_starts(markdown: str) -> str:
-    return _BLOCK_START.sub(r"\g<0>\\", markdown)
+    is_plain = markdown[:1].isalpha() and "\n" not in markdown
+    return markdown if is_plain else _BLOCK_START.sub(r"\g<0>\\", markdown)
 
 
 def destination(url: str) -> str:

@@ -142,7 +142,8 @@ class Walker:
         if self._heading and text:
             self._emit("heading", f"{'#' * self._heading} {_BREAKS.sub(' ', markdown)}", text)
         elif text or self._block.images:
-            markdown = _BREAKS.sub(lambda m: "\n" * min(m[0].count(_LINE_BREAK), 2), markdown)
+            if _LINE_BREAK in markdown:
+                markdown = _BREAKS.sub(lambda m: "\n" * min(m[0].count(_LINE_BREAK), 2), markdown)
             self._emit("text" if text else "image", inline.escape_line_starts(markdown), text)
         else:
             self._block = Block()
@@ -258,18 +259,21 @@ class Walker:
     def _code(self, node: LexborNode, tag: str) -> None:
         text = node.text()
         preformatted = "\n" in text.strip() and self.boxes[self._box].tag in ("div", "figure")
-        if node.css_first("pre, div, br") is not None or (preformatted and not self._markdown):
+        inner = node.css("pre, div, br, a[href]") if _has_elements(node) else []
+        if any(each.tag != "a" for each in inner) or (preformatted and not self._markdown):
             self._preformatted(node, tag)
         elif core := " ".join(inline.visible(text).split()):
             self._block.code_chars += len(core)
-            self._write(text[0] if text[0].isspace() else "")
-            link = node.css_first("a[href]")
+            if text[0].isspace():
+                self._write(" ")
+            link = inner[0] if inner else None
             url = join_url(self._base, link.attrs.sget("href")) if link and not self._link else None
             span = code.code_span(core)
             if url and url.startswith("http") and url.partition("#")[0] != self._url:
                 span = f"[{span}]({inline.destination(url)})"
             self._write(core, span)
-            self._write(text[-1] if text[-1].isspace() else "")
+            if text[-1].isspace():
+                self._write(" ")
 
     def _preformatted(self, node: LexborNode, tag: str) -> None:
         if code.is_gutter(node):
@@ -340,6 +344,10 @@ class Walker:
         walker._flush()
         seen += walker.blocks
         return "<br>".join(line for block in walker.blocks for line in _cell_lines(block))
+
+
+def _has_elements(node: LexborNode) -> bool:
+    return any(child.tag != "-text" for child in node.iter())
 
 
 def _cell_lines(block: Block) -> list[str]:

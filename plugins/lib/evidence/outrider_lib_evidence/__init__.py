@@ -17,6 +17,7 @@ from .quotes import (
 )
 from .ranking import Ranked, Ranking, rank
 from .terms import is_english, names_in, query_terms, telling_words, terms
+from .verdicts import judge
 
 __all__ = [
     "CITATION",
@@ -36,6 +37,7 @@ __all__ = [
     "fuse",
     "headings",
     "is_english",
+    "judge",
     "names_in",
     "paragraph_end",
     "passages",

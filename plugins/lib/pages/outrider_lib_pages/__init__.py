@@ -5,7 +5,7 @@ from outrider import Setting, hookimpl
 from .addresses import Domains, page_key, without_tracking
 from .asking import Ask, Read, login_path, shelf_for
 from .freshness import CACHE_TTL, describe_change, timestamp
-from .reader import find_snapshots, read, recall
+from .reader import read, recall, snapshot_by_hash
 from .tiers import TIER_MEMORY
 
 __all__ = [
@@ -14,12 +14,12 @@ __all__ = [
     "Domains",
     "Read",
     "describe_change",
-    "find_snapshots",
     "login_path",
     "page_key",
     "read",
     "recall",
     "shelf_for",
+    "snapshot_by_hash",
     "timestamp",
     "without_tracking",
 ]

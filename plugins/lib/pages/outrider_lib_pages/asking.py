@@ -31,9 +31,10 @@ _OURS_TO_SET = ("host", "content-length", "transfer-encoding", "connection", "ac
 class Ask:
     url: str
     view: View = field(default_factory=View)
-    cache: Literal["fresh", "any", "only", "revalidate", "never"] = "fresh"
-    """What may answer: a fresh copy; any copy; any copy and never the site; the site, asked
-    whether the copy still holds; or only a whole new reply."""
+    cache: Literal["fresh", "any", "only", "confirmed", "revalidate", "never"] = "fresh"
+    """What may answer: a fresh copy; any copy; any copy and never the site; a fresh
+    copy, unless the site can confirm it cheaply; the site, asked whether the copy still holds; or only a
+    whole new reply."""
     render_js: Literal["auto", "always", "never"] = "auto"
     headers: Mapping[str, str] = field(default_factory=dict)
     use_auth: bool = False
@@ -42,6 +43,9 @@ class Ask:
     timeout: float = 30.0
     keep: bool = False
     """The user asked to store this page, which outweighs its `no-store`."""
+    may_be_empty: bool = False
+    """The caller wants the markup, even of a page without text."""
+
     vet: Callable[[Page], None] | None = None
     """Sees the page before it is stored or returned, and may refuse it with `OutriderError`."""
 

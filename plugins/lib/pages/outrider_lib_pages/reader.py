@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import anyio
 
-from outrider import Call, Host, OutriderError, Page, Shelf, host_of
+from outrider import Call, Document, Host, OutriderError, Page, Shelf, host_of
 
 from . import tiers
 from .asking import Ask, Read, cleaned, login_path, shelf_for, view_key
@@ -37,8 +37,9 @@ async def recall(call: Call, ask: Ask) -> Page | None:
     return call.host.shared(_Memory).unstored.get(key) or await call.host.store.page(*key)
 
 
-async def find_snapshots(call: Call, shelf: Shelf, hash_prefix: str) -> list[Page]:
-    """Return the snapshots whose hash starts so: those of `shelf`, and the owner's public ones."""
+async def snapshot_by_hash(call: Call, ask: Ask, hash_prefix: str) -> Page:
+    """Look on the shelf of `ask`, and among the owner's public pages."""
+    shelf = shelf_for(call, cleaned(ask) if ask.url else ask)
     shelves = dict.fromkeys((shelf, Shelf(shelf.owner)))
     found = [
         page
@@ -47,7 +48,10 @@ async def find_snapshots(call: Call, shelf: Shelf, hash_prefix: str) -> list[Pag
     ]
     for each in shelves:
         found += await call.host.store.snapshots(each, hash_prefix)
-    return found
+    if not found:
+        hint = "It may have been cleared; read the page again by its address."
+        raise OutriderError("cache_miss", "No stored snapshot has that hash.", hint, status=404)
+    return next((page for page in found if page.url == ask.url), found[0])
 
 
 async def read(call: Call, ask: Ask) -> Read:
@@ -67,7 +71,17 @@ async def _read_once(call: Call, ask: Ask) -> Read:
         hint = "Fetch it first, or call again in the default mode."
         raise OutriderError("cache_miss", "That page is not stored.", hint, status=404)
     flights = call.host.shared(_Memory).flights
-    key = (shelf, ask.url, view, ask.cache, ask.render_js, ask.screenshot, ask.keep, ask.vet)
+    key = (
+        shelf,
+        ask.url,
+        view,
+        ask.cache,
+        ask.render_js,
+        ask.screenshot,
+        ask.keep,
+        ask.vet,
+        ask.may_be_empty,
+    )
     while (flight := flights.get(key)) and not ask.actions:
         await flight.done.wait()
         if isinstance(flight.outcome, OutriderError):
@@ -99,7 +113,13 @@ def _suits(call: Call, ask: Ask, page: Page) -> bool:
 async def _read(call: Call, ask: Ask, shelf: Shelf, view: str) -> Read:
     old = await call.host.store.page(shelf, ask.url, view)
     usable = old if old and ask.cache != "never" and _suits(call, ask, old) else None
-    if usable and ask.cache == "fresh" and usable.fresh_until > time.time():
+    is_fresh = usable and usable.fresh_until > time.time()
+    can_confirm = usable and usable.details.get("validators")
+    if (
+        usable
+        and is_fresh
+        and (ask.cache == "fresh" or (ask.cache == "confirmed" and not can_confirm))
+    ):
         return Read(usable, cached=True)
     # Validators belong to one address, and a redirect may now end at another.
     known = usable.details.get("validators", {}) if usable and usable.url == ask.url else {}
@@ -115,6 +135,11 @@ async def _read(call: Call, ask: Ask, shelf: Shelf, view: str) -> Read:
         raise
     reply = fetched.reply
     page = _page_of(call.host, fetched, usable, view)
+    if not (page.markdown.strip() or reply.extras):
+        if ask.may_be_empty:
+            return Read(page, stored=False, reply=reply)
+        message = f"{host_of(reply.url)} served a page without any text."
+        raise OutriderError("empty_page", message, "Check the address.", status=422)
     if ask.vet:
         ask.vet(page)
     stored = ask.keep or may_store(reply.headers)
@@ -134,9 +159,7 @@ def _page_of(host: Host, fetched: tiers.Fetched, confirmed: Page | None, view: s
     if document is None and confirmed is not None:
         seconds = lifetime(reply.headers, confirmed.details["lifetime"])
         return replace(confirmed, fetched_at=now, fresh_until=now + seconds)
-    if document is None or not (document.markdown.strip() or reply.extras):
-        message = f"{host_of(reply.url)} served a page without any text."
-        raise OutriderError("empty_page", message, "Check the address.", status=422)
+    document = document or Document("")
     seconds = lifetime(reply.headers, host.settings[CACHE_TTL])
     validators = {
         ask: reply.headers[told] for told, ask in _VALIDATORS.items() if told in reply.headers

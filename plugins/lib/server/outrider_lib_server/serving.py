@@ -77,7 +77,7 @@ def _listen(address: str, port: int) -> socket.socket:
 async def serve(host: Host, options: Namespace) -> int:
     if not is_loopback(options.host):
         raise invalid("The server listens on loopback only.", "Leave out --host.")
-    host.resident = True
+    host.reside()
     with _listen(options.host, options.port) as listener:
         async with application(host) as app:
             config = uvicorn.Config(

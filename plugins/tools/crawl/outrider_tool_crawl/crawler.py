@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import anyio
 
 from outrider import Call, Json, OutriderError, Page
-from outrider_lib_pages import Ask, Read, read, recall
+from outrider_lib_pages import Ask, Read, read
 
 from .frontier import Frontier
 from .manners import Manners
@@ -63,15 +63,9 @@ class Crawler:
                 "robots", "The site's robots.txt forbids crawling that page.", hint, status=403
             )
         use_auth = self.arguments.get("use_auth", False)
-        old = await recall(self.call, Ask(url, use_auth=use_auth))
-        can_revalidate = old and old.details.get("validators")
         ask = Ask(
             url,
-            cache="never"
-            if self.arguments.get("force_refresh")
-            else "revalidate"
-            if can_revalidate
-            else "fresh",
+            cache="never" if self.arguments.get("force_refresh") else "confirmed",
             use_auth=use_auth,
             keep=True,
             vet=lambda page: self._vet(url, page),

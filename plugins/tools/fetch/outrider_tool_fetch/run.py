@@ -5,15 +5,14 @@ from typing import Literal
 
 import anyio
 
-from outrider import Call, Json, OutriderError, Page, View, invalid
+from outrider import Call, Json, Page, View, invalid
 from outrider_lib_evidence import citing, evidence_item, passages, rank
 from outrider_lib_pages import (
     Ask,
     Read,
     describe_change,
-    find_snapshots,
     read,
-    shelf_for,
+    snapshot_by_hash,
     timestamp,
 )
 
@@ -78,11 +77,7 @@ async def _read(call: Call, arguments: Json) -> Read:
     )
     if "content_hash" not in arguments:
         return await read(call, ask)
-    snapshots = await find_snapshots(call, shelf_for(call, ask), arguments["content_hash"])
-    if not snapshots:
-        hint = "Fetch the page again without content_hash and offset."
-        raise OutriderError("cache_miss", "No stored snapshot has that hash.", hint, status=404)
-    return Read(next((p for p in snapshots if p.url == ask.url), snapshots[0]), cached=True)
+    return Read(await snapshot_by_hash(call, ask, arguments["content_hash"]), cached=True)
 
 
 def _describe(found: Read, arguments: Json) -> Json:

@@ -1,5 +1,7 @@
 """The `find_similar` tool."""
 
+import re
+
 from outrider import Json, Setting, Tool, drop, hookimpl, lazy, shorten
 from outrider.schema import array, choice, flag, integer, mapping, number, record, text, texts
 
@@ -8,6 +10,9 @@ COLD_START_THRESHOLD = Setting(
     0.35,
     "If no stored page has this cosine, `cold_start` is set.",
 )
+
+
+_ADDRESS = re.compile(r"https?://\S+|[\w.:-]+\.(?:com|org|net|io|dev)|\S+\.\S+/\S*")
 
 
 def _render(reply: Json) -> str:
@@ -38,7 +43,11 @@ FIND_SIMILAR = Tool(
         "include_full_markdown": flag(),
         "citation_format": choice(["numbered", "json", "anthropic_tags"]),
     },
-    positional=["url"],
+    positional=["concept"],
+    from_terminal=lambda given, _: {
+        "url" if name == "concept" and _ADDRESS.fullmatch(value) else name: value
+        for name, value in given.items()
+    },
     output_schema=record(
         results=array(
             record(

@@ -12,7 +12,8 @@ from outrider_lib_pool import Answer
 
 from .wishes import Wishes
 
-_RRF_K = 60
+# Smaller than the usual 60: an engine has read the whole page, and the other signals only a snippet.
+_RRF_K = 6
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-](\d\d)(?!\d)")
 _TELLING_SNIPPET = 80
 

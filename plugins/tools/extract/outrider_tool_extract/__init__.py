@@ -1,0 +1,73 @@
+"""The `extract` tool."""
+
+import json
+import os
+from collections.abc import Callable
+
+from outrider import Json, Output, Tool, hookimpl, lazy
+from outrider.schema import choice, flag, integer, mapping, record, text, texts
+
+NAMED = ("Article", "Product", "Recipe", "CodeSnippet", "Paper", "EventListing", "JobPosting")
+
+
+def _from_terminal(arguments: Json, read_file: Callable[[str], str]) -> Json:
+    if (given := arguments.get("url", "")) == "-" or os.path.isfile(given):
+        arguments["html"] = read_file(arguments.pop("url"))
+    return arguments
+
+
+def _render(reply: Json) -> str:
+    return json.dumps(
+        reply if "error" in reply or "warnings" in reply else reply["data"],
+        ensure_ascii=False,
+        indent=2,
+    )
+
+
+EXTRACT = Tool(
+    name="extract",
+    category="web",
+    description="Get tables, metadata or typed values from a page. With `schema`, what is not there is null.",
+    parameters={
+        "url": text(),
+        "html": text(contentMediaType="text/html", maxLength=20 * 2**20),
+        "mode": choice(["metadata", "tables", "structured", "selector", "brand", "schema"]),
+        "schema": mapping("A JSON Schema."),
+        "named_schema": choice(NAMED),
+        "css_selector": text(maxLength=500),
+        "multiple": flag("Every match of css_selector."),
+        "base_url": text("Where `html` came from."),
+        "use_auth": flag(),
+        "execution_mode": choice(["cache", "default", "stealth"], "stealth: read in a browser."),
+    },
+    positional=["url"],
+    from_terminal=_from_terminal,
+    output_schema=record(
+        data={},
+        mode=text(),
+        provenance=mapping("Where each value came from, by its JSON Pointer."),
+        source_url=text(),
+        warnings=texts(),
+        error=text("The page is not of the named schema's kind."),
+        response_time_ms=integer(),
+    ),
+    run=lazy("outrider_tool_extract.run:run"),
+    cuts=lazy("outrider_tool_extract.showing:cuts"),
+    render=_render,
+    outputs=[
+        Output(
+            "csv",
+            "Print the tables as CSV.",
+            lazy("outrider_tool_extract.showing:as_csv"),
+            None,
+            {"mode": "tables"},
+        )
+    ],
+    deadline=120,
+    priority=14,
+)
+
+
+@hookimpl
+def tools() -> list[Tool]:
+    return [EXTRACT]

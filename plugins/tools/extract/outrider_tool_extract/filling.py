@@ -1,0 +1,210 @@
+"""Fill a caller's schema from a page. A value that does not fit its field is not taken."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from outrider import Json
+from outrider_extractor_html.inline import image_url
+from outrider_lib_schemas import fits, leaves, step
+
+from .facts import Fact, Facts, fit, in_card, in_markup, in_page
+from .source import Source, listed, text_of, words_of
+from .structures import tables
+from .values import date_in, machine_number, number_in, truth_in
+
+_CANDIDATES, _TRIAL_ROWS = 12, 4
+_MAX_CLASS_TEXT = 2000
+
+Filled = tuple[Any, Json]
+"""A value and its provenance."""
+
+
+class Filler:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._language = source.served.root.attrs.sget("lang").lower() if source.served.root else ""
+
+    def fill(self, schema: Json) -> Filled:
+        return self._value("", schema, Facts(in_page(self._source)), "", top=True)
+
+    def _value(self, name: str, schema: Json, facts: Facts, pointer: str, *, top: bool) -> Filled:
+        """`top` is true for the page, and false inside a row or a card."""
+        found = facts.about(*filter(None, (name, schema.get("title"))))[:_CANDIDATES]
+        if schema["type"] == "object":
+            return self._object(name, schema, facts, found, pointer, top=top)
+        if schema["type"] == "array":
+            rows = self._rows if schema["items"]["type"] == "object" else self._list
+            items, provenance = rows(schema["items"], found, pointer, top=top)
+            items = (
+                [*dict.fromkeys(items)]
+                if schema.get("uniqueItems") and rows == self._list
+                else items
+            )
+            items = items[: schema.get("maxItems")]
+            return (
+                (items, provenance)
+                if items and len(items) >= schema.get("minItems", 0)
+                else (None, {})
+            )
+        for fact in found:
+            if (value := self._plain(name, schema, fact.value, machine=fact.machine)) is not None:
+                return value, {pointer: fact.origin}
+        return None, {}
+
+    def _object(
+        self, name: str, schema: Json, facts: Facts, found: list[Fact], pointer: str, *, top: bool
+    ) -> Filled:
+        inner = [fact for fact in found if isinstance(next(iter(listed(fact.value)), None), dict)]
+        own = Facts(in_markup(listed(inner[0].value)[0], inner[0].origin)) if inner else None
+        data, provenance = {}, Json()
+        for key, field in schema["properties"].items():
+            at = step(pointer, key)
+            value, origins = self._value(key, field, own, at, top=False) if own else (None, {})
+            if value is None:
+                value, origins = self._value(f"{name} {key}".strip(), field, facts, at, top=top)
+            # An author's name is not the page's name, but a server's port may be the page's port.
+            if (
+                value is None
+                and name
+                and not own
+                and not any(fit(key, word) for word in ("name", "url", "description"))
+            ):
+                value, origins = self._value(key, field, facts, at, top=top)
+            data[key] = value
+            provenance |= origins
+        return (data if provenance or not pointer else None), provenance
+
+    def _plain(self, name: str, schema: Json, given: Any, *, machine: bool) -> Any:
+        if isinstance(given, LexborNode):
+            stated = given.attrs.get("content") or given.attrs.get("datetime")
+            machine, given = bool(stated), stated or self._shown(name, given)
+        text, kind = words_of(given) if machine else given or "", schema["type"]
+        value: Any = text or None
+        if kind in ("number", "integer"):
+            value = machine_number(text) if machine else number_in(text, self._language)
+            value = int(value) if value is not None and value.is_integer() else value
+        elif kind == "boolean":
+            value = truth_in(text)
+        elif "enum" in schema:
+            bare = re.sub(r"\W|_", "", text.rpartition("schema.org/")[2]).lower()
+            value = next(
+                (v for v in schema["enum"] if re.sub(r"\W|_", "", str(v)).lower() == bare), None
+            )
+        elif schema.get("format") == "date":
+            value = date_in(text)
+        return value if value is not None and fits(value, schema) else None
+
+    def _shown(self, name: str, node: LexborNode) -> str | None:
+        if fit("image", name) and (image := node.css_first("img")):
+            return self._source.link(image_url(image, self._source.base))
+        if fit("url", name):
+            link = node.css_first("a[href]")
+            return self._source.link(link.attrs.get("href")) if link else None
+        text = re.sub(rf"^{re.escape(name)} ?: ?", "", text_of(node), flags=re.I)
+        return text if len(text) <= _MAX_CLASS_TEXT else None
+
+    def _list(
+        self, schema: Json, found: list[Fact], pointer: str, *, top: bool
+    ) -> tuple[list[Any], Json]:
+        for fact in found:
+            given: list[Any] = listed(fact.value)
+            if isinstance(fact.value, LexborNode):
+                same = (
+                    fact.value.parent.css(f'[class="{_escaped(fact.value)}"]')
+                    if fact.value.parent
+                    else []
+                )
+                given = (
+                    fact.value.css("li")
+                    or (same if len(same) > 1 else fact.value.css("a"))
+                    or given
+                )
+            elif isinstance(fact.value, str):
+                given = [part.strip() for part in re.split(r"[,;] |,(?=\D)", fact.value)]
+            values = [self._plain("", schema, each, machine=fact.machine) for each in given]
+            if kept := [value for value in values if value is not None]:
+                return kept, {pointer: fact.origin}
+        return [], {}
+
+    @cached_property
+    def _groups(self) -> list[tuple[str, list[Any]]]:
+        """Everything that repeats: the rows of a table, things of a type, and cards."""
+        groups: list[tuple[str, list[Any]]] = [
+            (f"table {n}", t["rows"]) for n, t in enumerate(tables(self._source.seen), 1)
+        ]
+        typed: dict[str, list[Any]] = defaultdict(list)
+        for syntax, _, thing in self._source.things:
+            typed[f"{syntax} {thing.get('@type')}"].append(thing)
+        cards: dict[object, list[Any]] = defaultdict(list)
+        chrome = {
+            node.mem_id for node in self._source.seen.css(":is(nav, footer, body > header) *")
+        }
+        for node in self._source.seen.css(
+            ":is(li, article, div[class], section[class], a[class], tr[class]):has(> *)"
+        ):
+            if node.mem_id not in chrome and (parent := node.parent) is not None:
+                cards[
+                    parent.tag,
+                    parent.attrs.sget("class"),
+                    node.tag,
+                    node.attrs.sget("class").partition(" ")[0],
+                ].append(node)
+        groups += [
+            (name, things)
+            for name, things in typed.items()
+            if len(things) > 1 and "Item" not in name
+        ]
+        return groups + [("cards", nodes) for nodes in cards.values() if len(nodes) > 1]
+
+    def _facts(self, origin: str, row: Any) -> Iterator[Fact]:
+        if isinstance(row, LexborNode):
+            return in_card(row, self._source)
+        if origin.startswith("table"):
+            return (
+                Fact(header, value, f"class {origin}, column {header!r}", 1)
+                for header, value in row.items()
+            )
+        return in_markup(row, origin)
+
+    def _rows(
+        self, schema: Json, found: list[Fact], pointer: str, *, top: bool
+    ) -> tuple[list[Any], Json]:
+        def row(origin: str, given: Any, at: str) -> Filled:
+            return self._value("", schema, Facts(self._facts(origin, given)), at, top=False)
+
+        def coverage(group: tuple[str, list[Any]]) -> tuple[float, bool, int]:
+            trial = [row(group[0], given, "/")[0] for given in group[1][:_TRIAL_ROWS]]
+            filled = sum(value is not None for data in trial for _, value in leaves(data)) / len(
+                trial
+            )
+            return round(filled), group in named, len(group[1])
+
+        named = [
+            (f.origin, listed(f.value))
+            for f in found
+            if f.value and all(isinstance(v, dict) for v in listed(f.value))
+        ]
+        groups = [*named, *(self._groups if top else [])]
+        best = max(groups, key=coverage, default=None)
+        if best is None or coverage(best)[0] < max(len(schema["properties"]) / 2, 1):
+            return [], {}
+        items: list[Any] = []
+        provenance: Json = {}
+        for given in best[1]:
+            data, origins = row(best[0], given, step(pointer, len(items)))
+            if origins:
+                items.append(data)
+                provenance |= {
+                    at: origin.removeprefix("class ") if "table" in best[0] else origin
+                    for at, origin in origins.items()
+                }
+        return items, provenance
+
+
+def _escaped(node: LexborNode) -> str:
+    return re.sub(r'["\\\n]', lambda found: f"\\{ord(found[0]):x} ", node.attrs.sget("class"))

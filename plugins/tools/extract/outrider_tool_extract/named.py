@@ -1,0 +1,308 @@
+"""The seven named schemas. Each value is the first that its markup, its tags or the page gives."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from outrider import Json
+
+from . import product
+from .about import metadata
+from .source import Source, listed, text_of, words_of
+from .structures import labelled_values
+from .values import date_in, machine_number
+
+_INGREDIENTS = r"ingredi|ingrédi|zutaten|składniki|ингредиенты|材料|ainekset|suroviny"
+_STEPS = (
+    r"instruction|direction|method|steps|preparation|préparation|zubereitung|preparaci|bereiding"
+)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5")
+
+
+class Filling:
+    """The data of one named schema, and where each value came from."""
+
+    def __init__(self, source: Source, kind: str = "") -> None:
+        self.source, self.data, self.provenance = source, Json(), Json()
+        self.things = source.of_type(kind) if kind else []
+
+    def put(self, name: str, value: Any, origin: str) -> None:
+        if value and name not in self.data:
+            self.data[name], self.provenance[f"/{name}"] = value, origin
+
+    def declared(self, name: str, *keys: str, read: Callable[[Any], Any] = words_of) -> None:
+        for syntax, thing in self.things[:2]:
+            for key in keys or (name,):
+                self.put(name, read(thing.get(key)), syntax)
+
+    def tagged(self, name: str, *tags: str) -> None:
+        for tag in tags:
+            self.put(name, self.source.meta.get(tag), "meta")
+
+    def labelled(self, **labels: str) -> None:
+        for pair in labelled_values(self.source.seen) if set(labels) - set(self.data) else ():
+            for name, pattern in labels.items():
+                self.put(name, re.fullmatch(pattern, pair["key"], re.I) and pair["value"], "page")
+
+    def basics(self, name: str, *keys: str) -> None:
+        self.declared(name, *keys)
+        self.put(name, self.source.heading, "page")
+        self.declared("description")
+        self.tagged("description", "description", "og:description")
+
+    def address(self) -> None:
+        self.put("url", self.source.address, "address")
+
+
+def _section(source: Source, pattern: str) -> Iterator[LexborNode]:
+    """Yield the elements after the first heading that matches, up to the next of its rank."""
+    rank = None
+    for node in source.seen.css(":is(h1, h2, h3, h4, h5, strong, b, p, li)"):
+        tag, text = node.tag or "", text_of(node)
+        if rank is None:
+            if tag != "li" and len(text) < 40 and re.search(pattern, text, re.I):
+                rank = tag if tag in _HEADINGS else "h5"
+        elif (tag in _HEADINGS and tag <= rank) or (
+            len(text) < 30 and re.match(_STEPS, text, re.I) and pattern != _STEPS
+        ):
+            return
+        elif text:
+            yield node
+
+
+def _seen_list(source: Source, pattern: str, name: str) -> list[str]:
+    named = source.seen.css(f':is([class*="{name}" i], [id*="{name}" i]) li')
+    under = list(_section(source, pattern))
+    items = named or [n for n in under if n.tag == "li"] or [n for n in under if n.tag == "p"][:30]
+    return [
+        text for node in items if len(node.css("li")) <= 1 and (text := text_of(node).lstrip("▢• "))
+    ]
+
+
+def _steps(value: Any) -> list[str]:
+    steps: list[str] = []
+    for item in listed(value):
+        if isinstance(item, dict):
+            steps += _steps(item.get("itemListElement") or item.get("text") or item.get("name"))
+        elif isinstance(item, list):
+            steps += _steps(item)
+        else:
+            steps += filter(None, map(words_of, re.split(r"\n\s*\n|</li>|</p>", str(item))))
+    return steps
+
+
+def _place(value: Any) -> str:
+    parts = (
+        "name",
+        "address",
+        "streetAddress",
+        "addressLocality",
+        "addressRegion",
+        "addressCountry",
+    )
+    found = [
+        ", ".join(filter(None, (_place(v.get(p)) for p in parts)))
+        if isinstance(v, dict)
+        else words_of(v)
+        for v in listed(value)
+    ]
+    return "; ".join(filter(None, found))
+
+
+def _salary(value: Any) -> str:
+    if not isinstance(value, dict):
+        return words_of(value)
+    amount = value["value"] if isinstance(value.get("value"), dict) else value
+    figures = "-".join(
+        filter(None, (words_of(amount.get(key)) for key in ("value", "minValue", "maxValue")))
+    )
+    period = words_of(amount.get("unitText")).lower()
+    return (
+        figures
+        and f"{figures} {words_of(value.get('currency'))}{f' per {period}' if period else ''}".strip()
+    )
+
+
+def _article(source: Source) -> Filling:
+    filling, about = Filling(source, r"\w*(?:article|posting)"), metadata(source)
+    filling.basics("title", "headline", "name")
+    filling.put("body", source.document.markdown, "page")
+    filling.declared("author")
+    for name in ("author", "date", "language"):
+        filling.put(name, about.get(name), "metadata")
+    filling.address()
+    return filling
+
+
+def _rating(value: Any) -> Json | None:
+    rating = next((each for each in listed(value) if isinstance(each, dict)), {})
+    stars, count = (
+        machine_number(rating.get("ratingValue")),
+        machine_number(rating.get("ratingCount") or rating.get("reviewCount")),
+    )
+    return {"value": stars} | ({"count": int(count)} if count else {}) if stars else None
+
+
+def _product(source: Source) -> Filling:
+    filling = Filling(source)
+    filling.things = product.products(source)
+    filling.basics("name")
+    for name, found in (("price", product.price(source)), ("sku", product.sku(source))):
+        if found:
+            filling.put(name, *found)
+    if "price" in filling.data:
+        filling.put("sku", product.code_in_address(source), "address")
+    filling.declared("brand", "brand", "manufacturer")
+    filling.tagged("brand", "product:brand", "og:brand")
+    filling.labelled(brand="brand|manufacturer|marke|marque|marca")
+    filling.declared("rating", "aggregateRating", read=_rating)
+    filling.declared(
+        "image",
+        read=lambda value: source.link(
+            words_of([v.get("url") if isinstance(v, dict) else v for v in listed(value)])
+        ),
+    )
+    filling.tagged("image", "og:image")
+    return filling
+
+
+def _recipe(source: Source) -> Filling:
+    filling = Filling(source, "recipe")
+    filling.basics("name")
+    filling.declared("ingredients", "recipeIngredient", "ingredients", read=_steps)
+    filling.put("ingredients", _seen_list(source, _INGREDIENTS, "ingredient"), "page")
+    filling.declared("instructions", "recipeInstructions", read=_steps)
+    filling.put("instructions", _seen_list(source, _STEPS, "instruction"), "page")
+    filling.data.setdefault("instructions", [])
+    for name in ("totalTime", "prepTime", "cookTime", "recipeYield", "author"):
+        filling.declared(name)
+    filling.declared("date", "datePublished")
+    filling.labelled(
+        totalTime="total time",
+        prepTime="prep time",
+        cookTime="cook time",
+        recipeYield="yield|serves|servings",
+    )
+    return filling
+
+
+def _code(source: Source) -> Filling:
+    filling = Filling(source, "softwaresourcecode")
+    blocks = re.findall(r"^( *)(`{3,})(\S*)\n(.*?)\n\1\2$", source.document.markdown, re.M | re.S)
+    if blocks:
+        indent, _, language, code = max(blocks, key=lambda block: len(block[3]))
+        filling.put("code", re.sub(f"(?m)^{indent}", "", code), "page")
+        filling.put("language", language, "page")
+    filling.declared("language", "programmingLanguage")
+    filling.put(
+        "filename",
+        text_of(source.seen.css_first('[class*="filename" i], [class*="file-name" i]')),
+        "page",
+    )
+    filling.tagged("description", "description", "og:description")
+    filling.address()
+    return filling
+
+
+def _paper(source: Source) -> Filling:
+    filling = Filling(source, r"\w*scholarlyarticle")
+    filling.tagged("title", "citation_title", "dc.title")
+    filling.declared("title", "headline", "name")
+    filling.put("title", source.heading, "page")
+    tags = source.served.css('meta:is([name="citation_author" i], [name="dc.creator" i])')
+    filling.put("authors", list(dict.fromkeys(tag.attrs.sget("content") for tag in tags)), "meta")
+    filling.declared(
+        "authors", "author", read=lambda value: [words_of(each) for each in listed(value)]
+    )
+    filling.put(
+        "authors",
+        [text_of(a) for a in source.seen.css('[class*="author" i] a') if text_of(a)],
+        "page",
+    )
+    filling.data.setdefault("authors", [])
+    filling.declared("abstract", "abstract")
+    tag = source.served.css_first('meta[name="citation_abstract"]')
+    filling.put("abstract", tag and words_of(tag.attrs.get("content")), "meta")
+    seen = text_of(source.seen.css_first('[class*="abstract" i], [id*="abstract" i]'))
+    filling.put("abstract", re.sub(r"^Abstract[:.]? ?", "", seen), "page")
+    filling.put(
+        "abstract",
+        next((text_of(n) for n in _section(source, "^abstract") if n.tag == "p"), ""),
+        "page",
+    )
+    filling.declared("abstract", "description")
+    filling.put(
+        "publishedDate",
+        date_in(
+            source.meta.get(
+                "citation_publication_date", source.meta.get("citation_date", "")
+            ).replace("/", "-")
+        ),
+        "meta",
+    )
+    filling.declared("publishedDate", "datePublished")
+    filling.tagged("doi", "citation_doi")
+    doi = re.search(
+        r"\b10\.\d{4,9}/\S*\w", f"{source.address} {source.meta.get('dc.identifier', '')}"
+    )
+    filling.put("doi", doi and doi[0], "address")
+    filling.tagged("arxivId", "citation_arxiv_id")
+    arxiv = re.search(r"arxiv\.org/\w+/(\d{4}\.\d{4,5})", source.address)
+    filling.put("arxivId", arxiv and arxiv[1], "address")
+    return filling
+
+
+def _event(source: Source) -> Filling:
+    filling = Filling(source, r"\w*event|festival")
+    filling.basics("name")
+    filling.declared("startDate")
+    filling.declared("endDate")
+    filling.declared("location", read=_place)
+    filling.labelled(
+        startDate="when|starts?|(?:start |event )?date",
+        endDate="ends?|end date",
+        location="where|location|venue",
+    )
+    time = source.seen.css_first('[class*="event" i] time[datetime]')
+    filling.put("startDate", time and time.attrs.get("datetime"), "page")
+    filling.address()
+    return filling
+
+
+def _job(source: Source) -> Filling:
+    filling = Filling(source, "jobposting")
+    filling.basics("title", "title", "name")
+    for name in ("hiringOrganization", "datePosted", "validThrough", "employmentType"):
+        filling.declared(name)
+    filling.declared("jobLocation", read=_place)
+    filling.declared("baseSalary", read=_salary)
+    filling.labelled(
+        hiringOrganization="company|employer",
+        jobLocation="location",
+        baseSalary="salary|pay|compensation",
+        employmentType="(?:job|employment) type",
+    )
+    filling.address()
+    return filling
+
+
+# Without one of its telling fields, or markup of its type, a page is not of that kind.
+_KINDS: dict[str, tuple[Callable[[Source], Filling], tuple[str, ...]]] = {
+    "Article": (_article, ("body",)),
+    "Product": (_product, ("price", "sku")),
+    "Recipe": (_recipe, ("ingredients",)),
+    "CodeSnippet": (_code, ("code",)),
+    "Paper": (_paper, ("abstract", "doi", "arxivId")),
+    "EventListing": (_event, ("startDate",)),
+    "JobPosting": (_job, ("baseSalary", "employmentType")),
+}
+
+
+def fill_named(source: Source, name: str) -> Json:
+    build, telling = _KINDS[name]
+    filling = build(source)
+    if not (filling.things or any(field in filling.data for field in telling)):
+        return {"data": {}, "error": f"The page holds no {name}."}
+    return {"data": filling.data, "provenance": filling.provenance}

@@ -1,0 +1,177 @@
+"""A page in the forms that extraction reads: as served, as seen, and its schema.org markup."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from html import unescape
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from outrider import Document, Json, View, join_url
+from outrider_extractor_html import head
+from outrider_extractor_html.document import convert, show
+from outrider_extractor_html.tree import parse
+
+NOWHERE = "https://unknown.invalid/"
+"""The base of markup whose address is not known."""
+
+_BLOCKS = "p, div, li, td, th, dt, dd, tr, br, h1, h2, h3, h4, h5, h6, pre, section, label, button, option"
+_NAMING = ("name", "@value", "text", "value", "url")
+_MAX_DEPTH = 30
+
+
+def text_of(node: LexborNode | None) -> str:
+    return " ".join(node.text().split()) if node is not None else ""
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def words_of(value: Any) -> str:
+    """Return a markup value as plain text: the first of a list, or the name of a thing."""
+    for item in listed(value):
+        if isinstance(item, dict):
+            text = words_of(next((item[key] for key in _NAMING if item.get(key)), None))
+        else:
+            text = (
+                unescape(unescape(str(item)))
+                if not isinstance(item, list) and item is not None
+                else ""
+            )
+        if re.search(r"</?[a-zA-Z][^<>]*>", text):
+            text = text_of(LexborHTMLParser(re.sub(r"(?=<(?:br|p|li)\b)", " ", text)).body)
+        if text.strip():
+            return " ".join(text.split())
+    return ""
+
+
+def types_of(thing: Json) -> set[str]:
+    return {
+        re.split("[/:#]", str(kind).rstrip("/"))[-1].lower() for kind in listed(thing.get("@type"))
+    }
+
+
+def _walk(value: Any, depth: int = 0) -> Iterator[tuple[int, Json]]:
+    for item in listed(value) if depth < _MAX_DEPTH else ():
+        if isinstance(item, dict):
+            yield depth, item
+            for name, inner in item.items():
+                yield from _walk(inner, depth + (name not in ("@graph", "mainEntity")))
+        elif isinstance(item, list):
+            yield from _walk(item, depth + 1)
+
+
+class Source:
+    def __init__(self, html: str, url: str | None) -> None:
+        self.html = html
+        self.url = url or NOWHERE
+        self.served = parse(html)
+        self.meta = head.meta_tags(self.served)
+        self.base = head.base_url(self.served, url or self.declared_url or NOWHERE)
+
+    @property
+    def declared_url(self) -> str:
+        link = self.served.css_first('link[rel="canonical"][href]')
+        found = [link.attrs.sget("href") if link else "", self.meta.get("og:url", "")]
+        return next((url for url in found if url.startswith("http")), "")
+
+    @property
+    def address(self) -> str:
+        return self.declared_url if self.url == NOWHERE else self.url
+
+    def link(self, reference: str | None) -> str | None:
+        url = join_url(self.base, reference) if reference else None
+        if url and url.startswith(NOWHERE):
+            return reference
+        return url if url and url.startswith(("http:", "https:")) else None
+
+    @cached_property
+    def seen(self) -> LexborHTMLParser:
+        """The tree without what is hidden, whose text has a line break at each block's edge."""
+        tree = parse(self.html)
+        show(tree)
+        tree.strip_tags(["style", "template"])
+        for node in tree.css(_BLOCKS):
+            node.insert_before("\n")
+            node.insert_after("\n")
+        for node in tree.css("sup"):
+            if re.fullmatch(r"[-−]?\d", node.text()):
+                node.insert_before("^")
+        return tree
+
+    @cached_property
+    def document(self) -> Document:
+        return convert(self.html, self.base, View())
+
+    @cached_property
+    def heading(self) -> str:
+        found = (
+            text_of(node) for node in self.seen.css("main h1, article h1") + self.seen.css("h1")
+        )
+        return (
+            next(filter(None, found), "")
+            or self.meta.get("og:title")
+            or text_of(self.served.css_first("title"))
+        )
+
+    @cached_property
+    def jsonld(self) -> list[Json]:
+        from extruct import JsonLdExtractor
+
+        found: list[Json] = []
+        # One at a time, so that a broken block does not hide the others.
+        for script in self.served.css('script[type*="ld+json" i]'):
+            with suppress(ValueError, RecursionError):
+                found += JsonLdExtractor().extract(
+                    f'<script type="application/ld+json">{script.text()}</script>'
+                )
+        return [item for item in found if isinstance(item, dict)]
+
+    @cached_property
+    def microdata(self) -> list[Json]:
+        import extruct
+
+        if not self.served.css_first("[itemscope]"):
+            return []
+        markup = (self.served.html or "").encode(errors="replace")
+        found = extruct.extract(
+            markup, self.base, syntaxes=["microdata"], uniform=True, errors="ignore"
+        )
+        return list(found.get("microdata", []))
+
+    @cached_property
+    def things(self) -> list[tuple[str, int, Json]]:
+        """Every object in the markup, with its syntax and depth; the outermost first."""
+        found = [
+            (name, *pair) for name in ("jsonld", "microdata") for pair in _walk(getattr(self, name))
+        ]
+        named = {
+            thing["@id"]: thing
+            for _, _, thing in found
+            if len(thing) > 1 and isinstance(thing.get("@id"), str)
+        }
+
+        def resolved(value: Any) -> Any:
+            if isinstance(value, list):
+                return [resolved(item) for item in value]
+            return (
+                named.get(str(value.get("@id")), value)
+                if isinstance(value, dict) and len(value) == 1
+                else value
+            )
+
+        rows = [
+            (name, depth, {key: resolved(value) for key, value in thing.items()})
+            for name, depth, thing in found
+        ]
+        return sorted(rows, key=lambda row: row[1])
+
+    def of_type(self, pattern: str) -> list[tuple[str, Json]]:
+        return [
+            (name, thing)
+            for name, _, thing in self.things
+            if any(re.fullmatch(pattern, t) for t in types_of(thing))
+        ]

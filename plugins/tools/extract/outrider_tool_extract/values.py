@@ -1,0 +1,96 @@
+"""Numbers, truth values and dates out of the text that states them."""
+
+import math
+import re
+from typing import Any
+
+from price_parser import Price
+
+_NUMBER = re.compile(
+    r"(?<![\w.,^])([-−]?)[$€£¥]?(\d{1,3}(?:[ \u00a0\u202f'’]\d{3})+(?:[.,]\d+)?(?!\d)"
+    r"|\d+(?:[.,]\d+)*|\.\d+)([eE][-+]?\d{1,3}\b)?"
+)
+_SCALES = {
+    "thousand": 1e3,
+    "k": 1e3,
+    "million": 1e6,
+    "M": 1e6,
+    "billion": 1e9,
+    "bn": 1e9,
+    "B": 1e9,
+    "trillion": 1e12,
+}
+_SCALE = re.compile(r" ?(thousand|million|billion|trillion|bn)\b|([kMB])\b")
+_TRUTH = {
+    True: r"true|yes|y|on|✓|✔|in ?stock|available|enabled|supported",
+    False: r"false|no|n|off|✗|✘|out ?of ?stock|sold ?out|unavailable|disabled|unsupported",
+}
+_SHORT = 60
+
+
+def machine_number(value: Any) -> float | None:
+    """Read a number from markup, where a point is a decimal point."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    text = str(value).strip()
+    number = float(text) if re.fullmatch(r"-?\d{1,30}(?:\.\d+)?", text) else number_in(text)
+    return number if number is not None and math.isfinite(number) else None
+
+
+def _read(found: re.Match[str], language: str) -> float | None:
+    sign, digits, exponent = found.groups()
+    digits, rest = re.sub(r"[^\d.,]", "", digits), found.string[found.end() :]
+    if rest.startswith("^") or re.match(r"[-/:]\d| ?[–×x] ?\d", rest) or len(digits) > 30:
+        return None
+    if digits.count(".") > 1 and not re.fullmatch(r"\d{1,3}(?:\.\d{3})+(?:,\d+)?", digits):
+        return None
+    # In 1.234 the point is a decimal one, unless the page's language or currency says otherwise.
+    continental = language[:2] not in (
+        "",
+        "en",
+        "ja",
+        "zh",
+        "ko",
+        "th",
+        "he",
+        "hi",
+    ) or rest.lstrip().startswith("€")
+    lone = re.fullmatch(r"\d*([.,])\d{3}", digits)
+    decimal = lone[1] if lone and (digits[0] in "0." or (lone[1] == ",") == continental) else None
+    amount = Price.fromstring(digits, decimal_separator=decimal).amount
+    if amount is None:
+        return None
+    scale = _SCALE.match(rest)
+    number = float(f"{amount}{exponent or ''}") * (_SCALES[scale[1] or scale[2]] if scale else 1)
+    return (-number if sign else number) if math.isfinite(number) else None
+
+
+def number_in(text: str, language: str = "") -> float | None:
+    """A short text gives its first number; a description only the one that it calls the default."""
+    if len(text) > _SHORT:
+        sentences = [s for s in re.split(r"(?<=[.;]) ", text) if re.search(r"\bdefault", s, re.I)]
+        stated = [found for sentence in sentences[:1] for found in _NUMBER.finditer(sentence)]
+        return _read(stated[0], language) if len(stated) == 1 else None
+    found = _NUMBER.search(text)
+    return _read(found, language) if found else None
+
+
+def truth_in(text: str) -> bool | None:
+    word = text.rpartition("schema.org/")[2].strip(" .")
+    return next((value for value, words in _TRUTH.items() if re.fullmatch(words, word, re.I)), None)
+
+
+def date_in(text: str) -> str | None:
+    """Return an ISO date, if the text states a whole one."""
+    if re.match(r"\d{4}-\d\d-\d\d", text):
+        return text[:10]
+    if len(text) > _SHORT or re.fullmatch(r"(?:0?\d|1[0-2])/(?:0?\d|1[0-2])/\d+", text):
+        return None
+    import dateparser
+
+    day_first = {"DATE_ORDER": "DMY"} if re.match(r"\d\d?\.\d", text) else {}
+    settings: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], **day_first}
+    found = dateparser.parse(
+        text, languages=["en", "de", "fr", "es", "it", "pt", "nl", "ru"], settings=settings
+    )
+    return found.date().isoformat() if found else None

@@ -1,0 +1,74 @@
+"""The `verify` tool."""
+
+from outrider import Json, Tool, drop, hookimpl, lazy, shorten
+from outrider.schema import array, choice, flag, integer, mapping, record, text
+
+_CHECK = {
+    "quote": text(minLength=1, maxLength=10_000),
+    "url": text(),
+    "content_hash": text(pattern="^[0-9a-fA-F]{8,64}$"),
+    "citation_id": text(pattern="^[0-9a-fA-F]{12}$"),
+}
+_FINDING = {
+    "verdict": choice(["exact", "normalized", "altered", "absent"]),
+    "url": text(),
+    "content_hash": text(),
+    "fetched_at": text(),
+    "source_span": record(start=integer(), end=integer()),
+    "passage": text("What the page really says, unless that is the quote."),
+    "differences": array(record(quote=text(), page=text())),
+    "warning": text(),
+    "live": mapping("With `live`: still_present, verdict and content_hash; or the error."),
+    "error": text("In a list of checks, why this one could not be made."),
+    "error_reason": text(),
+}
+
+
+def _render(reply: Json) -> str:
+    lines = []
+    for found in reply.get("results", [reply]):
+        lines.append(
+            found.get("error")
+            or f"{found['verdict']}: {found['url']} as of {found['fetched_at']} UTC"
+        )
+        lines += [f"  {name}: {found[name]}" for name in ("passage", "warning") if name in found]
+        lines += [
+            f"  quoted {d['quote']!r}, page has {d['page']!r}" for d in found.get("differences", [])
+        ]
+        if live := found.get("live"):
+            lines.append(f"  live: {live.get('error') or live['verdict']}")
+    return "\n".join(lines)
+
+
+VERIFY = Tool(
+    name="verify",
+    category="monitor",
+    description="Check a quote against its page before you show it. Name the page in one of three ways.",
+    parameters={
+        **_CHECK,
+        "checks": array(record(**_CHECK) | {"required": ["quote"]}, minItems=1, maxItems=50),
+        "live": flag("Also check the page as it is now."),
+        "use_auth": flag(),
+    },
+    positional=["quote", "url"],
+    output_schema=record(
+        **_FINDING, results=array(record(**_FINDING), "One for each of `checks`.")
+    ),
+    run=lazy("outrider_tool_verify.run:run"),
+    cuts=lambda arguments: [
+        drop("results.url", "results.fetched_at", "results.content_hash", label="details"),
+        drop("results.passage", "passage", label="passage"),
+        shorten("results.differences"),
+        shorten("differences"),
+        drop("results.source_span", "results.error", label="details"),
+        shorten("results"),
+    ],
+    render=_render,
+    deadline=120,
+    priority=20,
+)
+
+
+@hookimpl
+def tools() -> list[Tool]:
+    return [VERIFY]

@@ -1,0 +1,110 @@
+"""The `watch` tool, and the scheduler that runs in every server."""
+
+from functools import partial
+
+from outrider import Host, Json, Setting, Tool, Worker, drop, hookimpl, lazy, shorten
+from outrider.schema import array, choice, flag, integer, record, text, texts
+
+WEBHOOK_SECRET = Setting(
+    "WEBHOOK_SECRET",
+    "",
+    "Signs webhooks; by default the one in the data folder's webhook.secret.",
+    True,
+)
+
+_JOB = record(
+    id=text(),
+    url=text(),
+    interval_seconds=integer(),
+    selector=text(),
+    status=choice(["active", "paused", "errored"]),
+    notification=text(),
+    created_at=integer("Milliseconds since 1970."),
+    last_check_at=integer(),
+    last_content_hash=text(),
+    staleness_seconds=integer("How long the next check is overdue."),
+    last_error=text(),
+    undelivered=integer("Changes that wait for a check, or for the webhook."),
+    delivery_error=text(),
+    last_change=record(previous_hash=text(), current_hash=text(), detected_at=integer()),
+)
+_CHANGE = record(
+    url=text(),
+    changed=flag(),
+    previous_hash=text(),
+    current_hash=text(),
+    detected_at=integer(),
+    diff_summary=text(),
+    diff=text(),
+    diff_truncated=flag("`diff` with both hashes gives all of it."),
+    ignored=texts("What differed, but is noise."),
+    error=text(),
+    error_reason=text(),
+)
+
+
+def _render(reply: Json) -> str:
+    lines = [
+        "{id}  {status}  every {interval_seconds} s  {url}  ".format(**job)
+        + job.get("last_error", "")
+        for job in reply["jobs"]
+    ]
+    for change in reply.get("changes_since_last", []):
+        lines.append(
+            change.get("error") or change.get("diff") or change.get("diff_summary") or "No change."
+        )
+        lines += [f"ignored: {noise}" for noise in change.get("ignored", [])]
+    return "\n".join(
+        line.rstrip() for line in [*(lines or ["No jobs."]), reply.get("warning", "")]
+    ).rstrip()
+
+
+WATCH = Tool(
+    name="watch",
+    category="monitor",
+    description="Watch pages for real changes, on a schedule. `check` a job to get its changes.",
+    parameters={
+        "action": choice(["create", "list", "check", "pause", "resume", "delete"]),
+        "url": text(),
+        "urls": texts(minItems=1, maxItems=1000),
+        "interval_seconds": integer(minimum=60, maximum=10**8),
+        "selector": text("CSS: watch this part alone.", maxLength=500),
+        "notification": text("`inline`, or a webhook URL."),
+        "webhook_secret": text("Signs this job's webhooks."),
+        "job_id": text(),
+    },
+    required=["action"],
+    positional=["action", "url"],
+    from_terminal=lambda given, _: {
+        "job_id" if name == "url" and given.get("action") != "create" else name: value
+        for name, value in given.items()
+    },
+    output_schema=record(
+        jobs=array(_JOB), job=_JOB, changes_since_last=array(_CHANGE), warning=text()
+    ),
+    run=lazy("outrider_tool_watch.run:run"),
+    cuts=lambda arguments: [
+        drop("jobs.last_content_hash", "jobs.last_change", "jobs.created_at", label="details"),
+        shorten("jobs"),
+        drop("changes_since_last.ignored", "changes_since_last.diff", label="diff"),
+    ],
+    render=_render,
+    read_only=False,
+    deadline=120,
+    priority=19,
+)
+
+
+@hookimpl
+def tools() -> list[Tool]:
+    return [WATCH]
+
+
+@hookimpl
+def workers(host: Host) -> list[Worker]:
+    return [Worker("watch", partial(lazy("outrider_tool_watch.schedule:keep_watch"), host))]
+
+
+@hookimpl
+def settings() -> list[Setting[str]]:
+    return [WEBHOOK_SECRET]
