@@ -1,9 +1,10 @@
 """The host: the plugins, what they share, and the one path that every call takes."""
 
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
@@ -42,11 +43,23 @@ class Call:
     owner: str = ""
     """Whose data this is: empty for the user, or else a channel."""
     progress: Progress = field(default=_ignore)
+    sampler: LLM | None = None
+    """The caller's own language model, if it offers one."""
+
+    spent: Counter[str] = field(default_factory=Counter)
+    """What this request has used so far, such as calls to a language model."""
+
+    @property
+    def llm(self) -> LLM | None:
+        return self.host.llm or self.sampler
+
+    def silent(self) -> "Call":
+        return replace(self, progress=_ignore)
 
     async def tool(self, name: str, **arguments: Any) -> Json:
-        """Call another tool for the same caller, without a budget."""
+        """Call another tool for the same caller, without a budget or progress."""
         tool = self.host.tool(name)
-        return await tool.run(self, prepare(tool.input_schema, arguments))
+        return await tool.run(self.silent(), prepare(tool.input_schema, arguments))
 
 
 class Host:
@@ -185,6 +198,7 @@ class Host:
         arguments: Mapping[str, Any],
         *,
         progress: Progress = _ignore,
+        sampler: LLM | None = None,
         default_budget: bool = True,
     ) -> Json:
         """Run a tool for a transport. Whatever goes wrong is raised as `OutriderError`."""
@@ -196,7 +210,9 @@ class Host:
             apart = tool.attachments if arguments.get("max_tokens_out") is None else ()
             if not default_budget and arguments.get("max_tokens_out") is None:
                 del values["max_tokens_out"]
-            reply = await self._run(tool, Call(self, progress=progress), values, apart)
+            reply = await self._run(
+                tool, Call(self, progress=progress, sampler=sampler), values, apart
+            )
             outcome = "ok"
             return reply
         except Exception as raised:

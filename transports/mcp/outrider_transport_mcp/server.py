@@ -8,6 +8,8 @@ from mcp.server import Server, ServerRequestContext
 
 from outrider import VERSION, Host, Json, OutriderError, Tool, compact
 
+from .sampling import Sampler
+
 _PNG = "iVBORw0KGgo"
 _INSTRUCTIONS = (
     "Outrider searches and reads the web, and remembers what it read. Excerpts are exact quotes: "
@@ -60,7 +62,10 @@ def build(host: Host) -> Server[Any]:
     ) -> types.CallToolResult:
         try:
             progress = context.session.report_progress
-            reply = await host.call(params.name, params.arguments or {}, progress=progress)
+            sampler = Sampler.offered(context.session, context.request_id)
+            reply = await host.call(
+                params.name, params.arguments or {}, progress=progress, sampler=sampler
+            )
         except OutriderError as error:
             return _result(error.to_json(), failed=True)
         return _result(reply, host.tool(params.name).attachments)

@@ -83,7 +83,9 @@ async def rank(
     by_model: bool = True,
 ) -> Ranking:
     """Return at most `size` passages of `pages`, the best first."""
-    items = await anyio.to_thread.run_sync(_shortlist, question, pages, size, within)
+    items = await anyio.to_thread.run_sync(
+        _shortlist, question, pages, size, within, abandon_on_cancel=True
+    )
     by_keywords = [item for item in items if item.score > 0]
     if host.ranker is None or not (items and by_model):
         return Ranking(by_keywords, by_model=False)

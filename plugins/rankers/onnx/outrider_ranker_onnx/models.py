@@ -99,7 +99,9 @@ class _Model:
     async def _open(self) -> str | None:
         async with self._turn:
             try:
-                self._runtime = self._runtime or await anyio.to_thread.run_sync(_run, self._folder)
+                self._runtime = self._runtime or await anyio.to_thread.run_sync(
+                    _run, self._folder, abandon_on_cancel=True
+                )
             except Exception as error:
                 return (
                     f"the model cannot be loaded ({type(error).__name__}). Delete {self._folder}."
@@ -123,7 +125,9 @@ class CrossEncoder(_Model, Ranker):
     async def score(self, query: str, texts: Sequence[str]) -> list[float]:
         runtime = await self._ready()
         async with self._turn:
-            return await anyio.to_thread.run_sync(runtime.score, query, texts)
+            return await anyio.to_thread.run_sync(
+                runtime.score, query, texts, abandon_on_cancel=True
+            )
 
 
 class SentenceEncoder(_Model, Embedder):

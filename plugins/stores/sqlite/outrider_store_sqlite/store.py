@@ -65,7 +65,8 @@ class SqliteStore(Store):
                 pages.save(db, shelf, page, alias, words)
                 evict(db, limit, spare=page.url)
 
-        await anyio.to_thread.run_sync(run)
+        # A caller out of time need not wait; the page is stored all the same.
+        await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
 
     async def page(self, shelf: Shelf, url: str, view: str = "") -> Page | None:
         return await self.read(pages.current, shelf, url, view)

@@ -5,10 +5,12 @@ from contextlib import suppress
 
 import anyio
 
-from outrider import Call, Json, OutriderError, Request, clean_url, invalid
+from outrider import Call, Json, OutriderError, Request, clean_url, compact, invalid
 from outrider_extractor_html.tree import select
+from outrider_lib_evidence import bm25, passages, plain, query_terms, terms
+from outrider_lib_llm.uses import fallback_note, fill_gaps
 from outrider_lib_pages import Ask, read
-from outrider_lib_schemas import simplified
+from outrider_lib_schemas import leaves, simplified
 
 from . import about, structures
 from .filling import Filler
@@ -16,6 +18,7 @@ from .named import fill_named
 from .source import Source, text_of
 
 _STYLE_SHEETS = 3
+_PASSAGES_FOR_MODEL = 16
 
 
 def _mode(arguments: Json) -> str:
@@ -99,6 +102,23 @@ def _extract(source: Source, mode: str, arguments: Json, css: str) -> Json:
     return {"data": about.metadata(source) if mode == "metadata" else structures.everything(source)}
 
 
+async def _with_model(call: Call, source: Source, schema: Json, reply: Json) -> Json:
+    def relevant_text() -> str:
+        markdown = source.document.markdown
+        parts = [plain(markdown[p.start : p.end]) for p in passages(markdown)]
+        scores = bm25(query_terms(compact(schema.get("properties", schema))), [*map(terms, parts)])
+        best = sorted(sorted(range(len(parts)), key=lambda i: -scores[i])[:_PASSAGES_FOR_MODEL])
+        return "\n\n".join([source.heading, *(parts[i] for i in best)])
+
+    try:
+        data, provenance = await fill_gaps(
+            call, schema, reply["data"], await anyio.to_thread.run_sync(relevant_text)
+        )
+    except OutriderError as error:
+        return {"warnings": [fallback_note(error)]}
+    return {"data": data, "provenance": reply["provenance"] | provenance}
+
+
 async def run(call: Call, arguments: Json) -> Json:
     started, mode = time.monotonic(), _mode(arguments)
     if "schema" in arguments:
@@ -109,5 +129,11 @@ async def run(call: Call, arguments: Json) -> Json:
     reply = await anyio.to_thread.run_sync(
         _extract, source, mode, arguments, css, abandon_on_cancel=True
     )
+    if (
+        "schema" in arguments
+        and call.llm
+        and any(value is None for _, value in leaves(reply["data"]))
+    ):
+        reply |= await _with_model(call, source, arguments["schema"], reply)
     reply |= {"mode": mode} | ({"source_url": url} if url else {})
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}

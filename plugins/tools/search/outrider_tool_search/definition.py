@@ -60,6 +60,7 @@ SEARCH = Tool(
             "ultra-fast: stored pages only. fast: snippets only.",
             default="balanced",
         ),
+        "format": choice(["answer", "stream_answer"], "Add a cited answer."),
         "force_refresh": flag(),
         "include_full_markdown": flag(),
         "max_fetches": integer("Pages to read.", minimum=0, maximum=20),
@@ -87,6 +88,8 @@ SEARCH = Tool(
     positional=["query"],
     output_schema=record(
         query=text(),
+        answer=text("[N] is the `index` of a citation."),
+        synthesis_status=choice(["quotes", "llm", "no_answer"]),
         evidence=array(EVIDENCE),
         results=array(_RESULT),
         citations=array(CITATION),

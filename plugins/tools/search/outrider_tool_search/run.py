@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import anyio
 
@@ -16,6 +16,9 @@ from .gathering import CACHE, Gathered, from_cache, gather
 from .merging import Candidate, merge, merge_mirrors
 from .understanding import understand
 from .wishes import Wishes
+
+if TYPE_CHECKING:
+    from outrider_lib_answers import Answer
 
 _CANDIDATES = 60
 _QUOTES = {"deep": 8}
@@ -54,11 +57,22 @@ async def run(call: Call, arguments: Json) -> Json:
     candidates = sorted(candidates, key=scoring.final, reverse=True)[: arguments["max_results"]]
     evidence = _quotes(ranking, candidates, arguments.get("max_highlights", _QUOTES.get(depth, 4)))
     reply: Json = {"query": arguments["query"][0], "evidence": evidence}
-    reply |= reporting.results(candidates, arguments) | citing(evidence, arguments)
+    answer = (
+        await _answer(call, wishes.questions[0], ranking, candidates, arguments)
+        if "format" in arguments
+        else None
+    )
+    if answer:
+        status = "llm" if answer.by_llm else "quotes" if answer.found else "no_answer"
+        reply |= {"answer": answer.text, "synthesis_status": status}
+    reply |= reporting.results(candidates, arguments)
+    reply |= citing((answer.cited.evidence if answer else []) + evidence, arguments)
     if "max_highlights" in arguments:
         reply["highlights"] = reporting.highlights(evidence, reply["citations"])
-    nothing_stored = offline and not candidates and "No stored page matches; search online."
-    if warning := ranking.note or nothing_stored:
+    nothing_stored = "No stored page matches; search online." * (offline and not candidates)
+    if warning := " ".join(
+        filter(None, [ranking.note, nothing_stored, answer.warning if answer else None])
+    ):
         reply["warning"] = warning
     total = round(1000 * (time.monotonic() - started))
     return (
@@ -142,9 +156,28 @@ async def _rank(call: Call, candidates: Sequence[Candidate], wishes: Wishes, dep
     return replace(rankings[0], items=list(best.values()))
 
 
-def _quotes(ranking: Ranking, shown: Sequence[Candidate], most: int) -> list[Json]:
+def _from_shown(ranking: Ranking, shown: Sequence[Candidate]) -> list[Ranked]:
     urls = {candidate.found.page.url for candidate in shown if candidate.found}
-    items = [item for item in ranking.items if item.page.url in urls][:most]
+    return [item for item in ranking.items if item.page.url in urls]
+
+
+async def _answer(
+    call: Call, question: str, ranking: Ranking, shown: Sequence[Candidate], arguments: Json
+) -> "Answer":
+    from outrider_lib_answers import answer_from
+
+    items = _from_shown(ranking, shown)
+    answer = await answer_from(call, question, replace(ranking, items=items))
+    answer = await answer.improved(call, question, items)
+    # A model's text is sent only once it has been checked.
+    lines = answer.text.split("\n") if arguments["format"] == "stream_answer" else []
+    for number, line in enumerate(lines, 1):
+        await call.progress(number, len(lines), line)
+    return answer
+
+
+def _quotes(ranking: Ranking, shown: Sequence[Candidate], most: int) -> list[Json]:
+    items = _from_shown(ranking, shown)[:most]
     return [
         evidence_item(i.page, i.passage, i.score)
         for i in items

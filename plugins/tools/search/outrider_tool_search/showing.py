@@ -32,7 +32,12 @@ def cuts(arguments: Json) -> list[Cut]:
         shorten("results", floor=1),
         fewer_quotes(floor=1),
         drop("engine_warnings.message", "query", "total_time_ms", label="diagnostics"),
-        shorten("answer", floor=200),
+        Cut(
+            "answer",
+            lambda r: r.get("answer", "").count("\n") + 1,
+            lambda r, n: r | {"answer": "\n".join(r["answer"].split("\n")[:n])},
+            1,
+        ),
         shorten("citations"),
         shorten("results"),
         CLIP_BEST_QUOTE,

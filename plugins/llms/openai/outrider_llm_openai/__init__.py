@@ -1,0 +1,103 @@
+"""Any server with OpenAI's chat API: OpenAI, Ollama, llama.cpp, LM Studio, Gemini, Groq."""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from outrider import LLM, Host, Json, OutriderError, Request, Setting, clean_url, hookimpl
+from outrider_lib_llm import (
+    LLM_API_KEY,
+    LLM_BASE_URL,
+    LLM_MODEL,
+    LLM_PROVIDER,
+    body_of,
+    failed,
+    post,
+)
+
+LOCAL_LLM: Setting[tuple[str, ...]] = Setting(
+    "LOCAL_LLM",
+    (),
+    "`auto` looks for Ollama, llama.cpp and LM Studio at their usual ports; or addresses to try.",
+)
+
+_PROVIDERS = {
+    "openai": "https://api.openai.com/v1",
+    "gemini": "https://generativelanguage.googleapis.com/v1beta/openai",
+    "groq": "https://api.groq.com/openai/v1",
+    "ollama": "http://127.0.0.1:11434/v1",
+}
+_USUAL_PORTS = (11434, 8080, 1234)
+
+
+def _base(address: str) -> str:
+    url = clean_url(address).rstrip("/").removesuffix("/chat/completions")
+    return url if urlsplit(url).path else f"{url}/v1"
+
+
+class OpenAi(LLM):
+    name = "openai"
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        settings = host.settings
+        provider, local = settings[LLM_PROVIDER].lower(), settings[LOCAL_LLM]
+        given = settings[LLM_BASE_URL] or _PROVIDERS.get(provider)
+        if local == ("auto",):
+            local = tuple(f"127.0.0.1:{port}" for port in _USUAL_PORTS)
+        self._places = (given,) if given else () if local in (("off",), ("none",)) else local
+        self._is_chosen = provider in ("", *_PROVIDERS)
+        # A key goes only to the server that it was set for, never to one that was found.
+        self._headers = (
+            {"Authorization": f"Bearer {settings[LLM_API_KEY]}"}
+            if given and settings[LLM_API_KEY]
+            else {}
+        )
+        self._found: tuple[str, str] | None = None
+
+    def lacks(self) -> str | None:
+        ready = self._is_chosen and self._places
+        return None if ready else "a server: set OUTRIDER_LLM_PROVIDER, LLM_BASE_URL or LOCAL_LLM"
+
+    async def _find(self) -> tuple[str, str]:
+        model = self._host.settings[LLM_MODEL]
+        for base in map(_base, self._places):
+            if model and len(self._places) == 1:
+                return base, model
+            if base.startswith("https:"):
+                raise failed("LLM_MODEL is not set")
+            with suppress(OutriderError, ValueError, LookupError, TypeError):
+                request = Request(f"{base}/models", headers=self._headers, timeout=2, trusted=True)
+                rows = body_of(await self._host.http.send(request))["data"]
+                names = [row["id"] for row in rows if "embed" not in row["id"]]
+                return base, model or names[0]
+        raise failed("no local server answered")
+
+    async def complete(self, system: str, prompt: str, max_tokens: int) -> str:
+        found, self._found = self._found or await self._find(), None
+        url, messages = (
+            f"{found[0]}/chat/completions",
+            [{"role": "system", "content": system}, {"role": "user", "content": prompt}],
+        )
+        body: Json = {"model": found[1], "messages": messages}
+        # Ollama ignores the newer name of the limit, and OpenAI's reasoning models refuse the older.
+        reply = await post(self._host, url, self._headers, body | {"max_tokens": max_tokens})
+        if reply.status == 400 and b"max_completion_tokens" in reply.body:
+            reply = await post(
+                self._host, url, self._headers, body | {"max_completion_tokens": 4 * max_tokens}
+            )
+        choice, self._found = body_of(reply)["choices"][0], found
+        if choice.get("finish_reason") == "length":
+            raise failed("its reply was cut off")
+        if choice.get("finish_reason") == "content_filter" or choice["message"].get("refusal"):
+            raise failed("it refused")
+        return str(choice["message"]["content"] or "")
+
+
+@hookimpl
+def llms(host: Host) -> list[LLM]:
+    return [OpenAi(host)]
+
+
+@hookimpl
+def settings() -> list[Setting[tuple[str, ...]]]:
+    return [LOCAL_LLM]

@@ -1,0 +1,206 @@
+"""Search, read, extract and follow links, with a result in hand whenever time runs out."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import anyio
+
+from outrider import Call, Json, OutriderError, clean_url, invalid, split_credentials
+from outrider_lib_answers import Answer, Cited, Form, answer_from
+from outrider_lib_evidence import Ranking, citing, rank, telling_words
+from outrider_lib_llm.uses import decompose, fallback_note
+from outrider_lib_pages import Ask, Read, read
+
+from .leads import Leads
+
+_AT_ONCE = 3
+_QUERIES = 4
+# Kept back from max_time_ms for writing the reply.
+_RESERVE_SHARE, _RESERVE_SECONDS = 0.1, 1.0
+_STEP_SHARE, _STEP_SECONDS = 0.4, 20.0
+_SOURCE_CHARS = 30_000
+
+
+class _Agent:
+    def __init__(self, call: Call, arguments: Json) -> None:
+        self.call, self.arguments = call, arguments
+        self.prompt = " ".join(re.sub(r"https?://\S+", " ", arguments["prompt"]).split())
+        self.form = Form(arguments["schema"]) if "schema" in arguments else None
+        self.patience = min(arguments["max_time_ms"] / 1000 * _STEP_SHARE, _STEP_SECONDS)
+        self.leads = Leads()
+        self.sources: dict[str, Read | str] = {}
+        """What was read, or why not."""
+        self.steps: list[Json] = []
+        self.warnings: list[str] = []
+        self.ranking = Ranking([], by_model=False)
+        self.answer = Answer("No page could be read.", Cited(), found=False)
+
+    @contextmanager
+    def step(self, action: str, detail: str) -> Iterator[Json]:
+        started, entry = time.monotonic(), {"action": action, "detail": detail}
+        self.steps.append(entry)
+        try:
+            yield entry
+        finally:
+            self.steps[self.steps.index(entry)] |= {
+                "time_ms": round(1000 * (time.monotonic() - started))
+            }
+
+    @property
+    def is_done(self) -> bool:
+        return not self.form.missing if self.form else self.answer.found
+
+    @property
+    def missing(self) -> list[str]:
+        return [self.form.words_for(name) for name in self.form.missing] if self.form else []
+
+    async def work(self, seeds: list[str]) -> None:
+        with self.step(
+            "plan", f"Start from {len(seeds)} given pages" if seeds else "Search, then follow links"
+        ):
+            self.leads.add(seeds, 100, 0.999)
+        searched = False
+        while (room := self.arguments["max_pages"] - len(self.sources)) > 0:
+            seeds_left = len(seeds) - len(self.sources)
+            if seeds_left <= 0 and self.is_done:
+                break
+            # With given pages, their links get one turn before the web does.
+            urls = self.leads.take(min(room, _AT_ONCE, seeds_left if seeds_left > 0 else room))
+            if not searched and (not urls or len(self.sources) >= len(seeds) + _AT_ONCE):
+                searched = True
+                await self._search()
+                urls = urls or self.leads.take(min(room, _AT_ONCE))
+            if not urls:
+                break
+            await self.call.progress(
+                len(self.sources), self.arguments["max_pages"], f"Reading {urls[0]}"
+            )
+            async with anyio.create_task_group() as group:
+                for url in urls:
+                    group.start_soon(self._fetch, url)
+            await self._digest(
+                [found for url in urls if isinstance(found := self.sources[url], Read)]
+            )
+        if not self.form and self.call.llm:
+            with self.step("synthesize", "Ask the language model"):
+                self.answer = await self.answer.improved(self.call, self.prompt, self.ranking.items)
+
+    async def _search(self) -> None:
+        subject = " ".join(telling_words(self.prompt)[:8])
+        queries = [self.prompt, *(f"{words} {subject}" for words in self.missing)]
+        if self.call.llm:
+            with (
+                self.step("plan", "Ask the language model for queries"),
+                anyio.move_on_after(self.patience),
+            ):
+                try:
+                    queries[1:1] = await decompose(
+                        self.call, f"{self.prompt} {' '.join(self.missing)}", 2
+                    )
+                except OutriderError as error:
+                    self.warnings.append(fallback_note(error))
+
+        async def one(query: str) -> None:
+            with self.step("search", query) as entry, anyio.move_on_after(self.patience):
+                try:
+                    reply = await self.call.tool(
+                        "search", query=[query], max_results=10, include_content=False
+                    )
+                    self.leads.add((row["url"] for row in reply["results"]), 1, 0.85)
+                    entry["detail"] += f": {len(reply['results'])} results"
+                except OutriderError as error:
+                    self.warnings.append(error.message)
+                return
+            self.warnings.append("A search took too long.")
+
+        async with anyio.create_task_group() as group:
+            for query in list(dict.fromkeys(filter(None, queries)))[:_QUERIES]:
+                group.start_soon(one, query)
+
+    async def _fetch(self, url: str) -> None:
+        self.sources[url] = "timeout"
+        # A schema is filled from the markup, which the store does not keep.
+        ask = Ask(url, cache="never" if self.form else "fresh")
+        with self.step("fetch", url), anyio.move_on_after(self.patience):
+            try:
+                self.sources[url] = await read(self.call, ask)
+            except OutriderError as error:
+                self.sources[url] = error.reason
+
+    async def _digest(self, new: list[Read]) -> None:
+        for found in new:
+            if self.form and self.form.missing:
+                with self.step("extract", found.page.url) as entry:
+                    given = await self.form.fill_from(
+                        self.call, found.page, found.reply.text if found.reply else None
+                    )
+                    entry["detail"] += f": {', '.join(given) or 'nothing'}"
+            self.leads.add_links(found.page, self.prompt, self.missing)
+        if new and not self.form:
+            pages = [found.page for found in self.sources.values() if isinstance(found, Read)]
+            with self.step("synthesize", f"Quote the best sentences of {len(pages)} pages"):
+                self.ranking = await rank(self.call.host, self.prompt or pages[0].title, pages)
+                self.answer = await answer_from(
+                    self.call, self.prompt or pages[0].title, self.ranking
+                )
+
+
+def _source(url: str, found: Read | str, *, full: bool) -> Json:
+    if isinstance(found, str):
+        return {
+            "url": url,
+            "title": "",
+            "markdown_content": "",
+            "fetched": False,
+            "fetch_error": found,
+        }
+    text = found.page.markdown[: _SOURCE_CHARS * full]
+    return {
+        "url": found.page.url,
+        "title": found.page.title,
+        "markdown_content": text,
+        "fetched": True,
+    }
+
+
+async def run(call: Call, arguments: Json) -> Json:
+    started, seconds = time.monotonic(), arguments["max_time_ms"] / 1000
+    typed = [url.rstrip(".,;)") for url in re.findall(r"https?://\S+", arguments["prompt"])]
+    seeds = list(dict.fromkeys(map(clean_url, [*arguments.get("urls", []), *typed])))
+    if not arguments["prompt"].strip() or any(split_credentials(url)[1] for url in seeds):
+        raise invalid("The prompt is empty, or an address holds a password.")
+    agent = _Agent(call if arguments.get("stream", True) else call.silent(), arguments)
+    with anyio.move_on_after(seconds - min(seconds * _RESERVE_SHARE, _RESERVE_SECONDS)) as clock:
+        await agent.work(seeds)
+    sources = [
+        _source(*pair, full=arguments.get("include_full_markdown", False))
+        for pair in agent.sources.items()
+    ]
+    failed = sum(not source["fetched"] for source in sources)
+    notes = [
+        clock.cancelled_caught and "Time ran out, so the result may be partial.",
+        agent.form.warning
+        if agent.form
+        else not agent.answer.found and "No page answered the prompt.",
+        failed and f"{failed} of {len(sources)} pages could not be read.",
+        *agent.warnings,
+        agent.answer.warning,
+        agent.ranking.note,
+    ]
+    evidence = agent.answer.cited.evidence
+    reply: Json = {"result": agent.answer.text, "evidence": evidence} | citing(evidence, arguments)
+    if agent.form:
+        reply = {"result": agent.form.data, "provenance": agent.form.provenance}
+    if warning := " ".join(dict.fromkeys(str(note) for note in notes if note)):
+        reply["warning"] = warning
+    total = round(1000 * (time.monotonic() - started))
+    return reply | {
+        "sources": sources,
+        "pages_fetched": len(sources) - failed,
+        "steps": agent.steps,
+        "sampling_supported": call.sampler is not None,
+        "total_time_ms": total,
+        "response_time_ms": total,
+    }

@@ -1,0 +1,114 @@
+"""Which findings independent sources bear out, and on which figures sources differ."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from outrider import Page
+from outrider_lib_answers import said
+from outrider_lib_evidence import Passage, Ranked, names_in, query_terms, sentences, terms
+
+_SHINGLE = 5
+_COPIED = 0.5
+_ALIKE = 0.6
+_SAMPLE_CHARS = 30_000
+_FIGURE = re.compile(r"([$€£]?)(\d+(?:[.,]\d+)*) ?(%|[^\W\d]*)")
+_DENIAL = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t\b", re.I)
+
+
+@dataclass
+class Agreement:
+    finding: Ranked
+    echoes: list[Ranked] = field(default_factory=list)
+    """One sentence from each further independent source that says the same."""
+
+    disputes: list[Ranked] = field(default_factory=list)
+
+
+def _site(url: str) -> str:
+    parts = urlsplit(url)
+    labels = (parts.hostname or "").split(".")
+    if labels[-1].isdigit() or len(labels) < 3:
+        return parts.netloc
+    return ".".join(labels[-3:] if len(labels[-1]) == 2 and len(labels[-2]) <= 3 else labels[-2:])
+
+
+def _origins(pages: Sequence[Page]) -> dict[str, str]:
+    """Name each page's origin: its site, or that of an earlier page whose text it shares."""
+    origins: dict[str, str] = {}
+    seen: list[tuple[str, set[tuple[str, ...]]]] = []
+    for page in pages:
+        words = terms(page.markdown[:_SAMPLE_CHARS])
+        shingles = set(zip(*(words[i:] for i in range(_SHINGLE)), strict=False))
+        copied = (
+            origin
+            for origin, other in seen
+            if len(shingles & other) > _COPIED * min(len(shingles), len(other))
+        )
+        origins[page.url] = next(copied, _site(page.url))
+        seen.append((origins[page.url], shingles))
+    return origins
+
+
+def _figures(text: str) -> dict[str, set[str]]:
+    """Return the figures of a sentence by their unit. A year is one kind of figure."""
+    found: dict[str, set[str]] = {}
+    for currency, number, word in _FIGURE.findall(text):
+        unit = currency or (
+            "year" if re.fullmatch(r"1[5-9]\d\d|20\d\d", number) else "".join(terms(word)) or word
+        )
+        found.setdefault(unit, set()).add(number.replace(",", ""))
+    return found
+
+
+def _relation(one: str, other: str) -> str | None:
+    first, second = (
+        {term for term in query_terms(text) if not term.isdigit()} for text in (one, other)
+    )
+    if len(first & second) < max(
+        _ALIKE * min(len(first), len(second)), 0.4 * max(len(first), len(second)), 3
+    ):
+        return None
+    names = [set(terms(" ".join(names_in(text)))) for text in (one, other)]
+    if (names[0] - second and names[1] - first) or bool(_DENIAL.search(one)) != bool(
+        _DENIAL.search(other)
+    ):
+        return None
+    ours, theirs = _figures(one), _figures(other)
+    differing = {
+        unit for unit in ours.keys() & theirs.keys() if ours[unit].isdisjoint(theirs[unit])
+    }
+    if differing:
+        # Figures for different years do not disagree.
+        return "dispute" if "year" not in differing or len(ours) == len(theirs) == 1 else None
+    return "echo" if not ours or ours.keys() & theirs.keys() else None
+
+
+def compare(
+    findings: Sequence[Ranked], passages: Sequence[Ranked], pages: Sequence[Page]
+) -> list[Agreement]:
+    origins = _origins(pages)
+    pool = [
+        Ranked(item.page, Passage(a, b, item.passage.heading), item.score)
+        for item in passages
+        for a, b in sentences(item.page.markdown, item.passage.start, item.passage.end)
+    ]
+    agreements: list[Agreement] = []
+    for finding in findings:
+        if any(
+            finding.excerpt == other.excerpt
+            for each in agreements
+            for other in (*each.echoes, *each.disputes)
+        ):
+            continue
+        agreement, heard = Agreement(finding), {origins[finding.page.url]}
+        for other in pool:
+            relation = other.page is not finding.page and _relation(said(finding), said(other))
+            if relation == "dispute":
+                agreement.disputes.append(other)
+            elif relation and origins[other.page.url] not in heard:
+                heard.add(origins[other.page.url])
+                agreement.echoes.append(other)
+        agreements.append(agreement)
+    return agreements

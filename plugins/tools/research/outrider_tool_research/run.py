@@ -1,0 +1,176 @@
+"""Plan, search, read, follow up, and report."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import anyio
+
+from outrider import Call, Json, OutriderError, Page, invalid
+from outrider_lib_answers import Cited, Form
+from outrider_lib_evidence import citing
+from outrider_lib_llm.uses import decompose, fallback_note
+from outrider_lib_pages import Domains
+
+from . import agreement, reporting
+from .findings import Findings, examine, unmentioned
+from .following import leads, mentioned
+from .library import Library
+from .planning import Plan, plan
+
+
+@dataclass(frozen=True)
+class _Depth:
+    queries: int
+    sources: int
+    follow_ups: int
+    leads: int
+    findings: int
+    seconds: float
+
+
+_DEPTHS = {
+    "quick": _Depth(2, 8, 1, 2, 6, 15),
+    "standard": _Depth(4, 20, 1, 4, 11, 40),
+    "comprehensive": _Depth(7, 25, 2, 4, 16, 80),
+}
+_FIRST_SHARE = 0.6
+_PAGES_FOR_FIELDS = 4
+
+
+async def run(call: Call, arguments: Json) -> Json:
+    started, question, depth = (
+        time.monotonic(),
+        " ".join(arguments["question"].split()),
+        _DEPTHS[arguments["depth"]],
+    )
+    if not question:
+        raise invalid("The question is empty.")
+    Domains.of(arguments)
+    call = call if arguments.get("stream", True) else call.silent()
+    form = Form(arguments["schema"]) if "schema" in arguments else None
+    planned = plan(
+        question, [form.words_for(name) for name in form.missing] if form else [], depth.queries
+    )
+    warnings: list[str] = []
+    if call.llm:
+        try:
+            queries = dict.fromkeys([question, *await decompose(call, question, depth.queries - 1)])
+            planned = replace(planned, queries=list(queries))
+        except OutriderError as error:
+            warnings.append(fallback_note(error))
+    library = Library(call, arguments, time.monotonic() + depth.seconds)
+    findings = await _investigate(
+        library, planned, depth, arguments.get("max_sources", depth.sources)
+    )
+    await call.progress(3, 4, "Writing the report")
+    reply = await _write(library, planned, findings, depth, warnings)
+    if form:
+        await _fill(call, form, findings)
+        reply |= {"data": form.data, "provenance": form.provenance}
+        warnings.append(form.warning)
+    if library.failures:
+        warnings.append(f"{len(library.failures)} of {len(library.queries)} searches failed.")
+    if warning := " ".join(dict.fromkeys(filter(None, [*warnings, findings.ranking.note]))):
+        reply["warning"] = warning
+    total = round(1000 * (time.monotonic() - started))
+    return reply | {
+        "rejected_sources": library.rejected,
+        "sub_queries": library.queries,
+        "depth": arguments["depth"],
+        "sampling_supported": call.sampler is not None,
+        "total_time_ms": total,
+        "response_time_ms": total,
+    }
+
+
+async def _investigate(library: Library, planned: Plan, depth: _Depth, most: int) -> Findings:
+    call, question = library.call, planned.facets[0]
+    await call.progress(0, 4, f"Searching for {len(planned.queries)} queries")
+    lists = await library.search(planned.queries)
+    if len(library.failures) == len(planned.queries):
+        raise library.failures[0]
+    await call.progress(1, 4, "Reading the sources")
+    await library.read_best(
+        [*lists, mentioned(library.titles, question)], max(round(most * _FIRST_SHARE), 1)
+    )
+    findings = await examine(call.host, planned, library.pages)
+    for left in range(depth.follow_ups, 0, -1):
+        read_so_far = len(library.pages)
+        if read_so_far >= most or time.monotonic() >= library.deadline:
+            break
+        await call.progress(2 + 1 / (left + 1), 4, "Following up")
+        still_open = [facet for facet in findings.open_facets if facet not in library.queries]
+        queries = [
+            *still_open,
+            *leads(question, findings.by_facet[question], depth.leads, library.queries),
+        ]
+        more = await library.search(queries[: depth.leads])
+        named = mentioned(
+            library.titles, " ".join(item.excerpt for item in findings.ranking.items[:2])
+        )
+        await library.read_best(
+            [named, *(urls[:2] for urls in more), *([] if more else lists)],
+            (most - read_so_far) // left,
+        )
+        if len(library.pages) > read_so_far:
+            findings = await examine(call.host, planned, library.pages)
+    return findings
+
+
+async def _write(
+    library: Library, planned: Plan, findings: Findings, depth: _Depth, warnings: list[str]
+) -> Json:
+    call, question, cited, prose = library.call, planned.facets[0], Cited(), None
+    absent = (
+        await anyio.to_thread.run_sync(unmentioned, question, library.pages)
+        if library.pages
+        else []
+    )
+    unanswered = findings.open_facets == planned.facets
+    best = findings.best(depth.findings)
+    agreements = await anyio.to_thread.run_sync(
+        agreement.compare, [] if unanswered else best[:5], findings.ranking.items, library.pages
+    )
+    if call.llm and not unanswered:
+        try:
+            prose = await cited.prose(call, question, best)
+        except OutriderError as error:
+            warnings.append(fallback_note(error))
+    parts = (best, planned, findings, agreements, reporting.gaps(planned, findings, absent))
+    report = reporting.report(cited, prose, *parts)
+    scores = {item.page.url: item.score for item in reversed(findings.ranking.items)}
+    used = {quote.page.url: quote.page for quote in cited.quotes}
+    pages = [
+        *used.values(),
+        *sorted(
+            (p for p in library.pages if p.url not in used), key=lambda p: -scores.get(p.url, 0)
+        ),
+    ]
+    reply = {"report": report} | citing(cited.evidence, library.arguments)
+    sources = _sources(pages, scores, full=library.arguments.get("include_full_markdown", False))
+    return reply | {
+        "brief": reporting.brief(pages, *parts),
+        "evidence": cited.evidence,
+        "sources": sources,
+    }
+
+
+def _sources(pages: Sequence[Page], scores: dict[str, float], *, full: bool) -> list[Json]:
+    rows, room = [], reporting.ALL_SOURCES_CHARS * full
+    for page in pages:
+        text = page.markdown[: min(room, reporting.SOURCE_CHARS)]
+        room -= len(text)
+        row = {"url": page.url, "title": page.title, "markdown_content": text, "fetched": True}
+        rows.append(row | {"relevance_score": round(scores.get(page.url, 0), 3)})
+    return rows
+
+
+async def _fill(call: Call, form: Form, findings: Findings) -> None:
+    firsts = [items[0] for items in list(findings.by_facet.values())[1:] if items]
+    pages = {item.page.url: item.page for item in (*firsts, *findings.ranking.items)}
+    with suppress(TimeoutError), anyio.fail_after(60):
+        for page in list(pages.values())[:_PAGES_FOR_FIELDS]:
+            if form.missing:
+                await form.fill_from(call, page)
