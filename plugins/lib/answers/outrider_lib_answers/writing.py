@@ -28,7 +28,7 @@ class Cited:
 
     def quote(self, item: Ranked) -> str:
         # Page text must not become a citation of ours, or markup.
-        text = re.sub(r"<(?=[A-Za-z/!])", r"\\<", said(item))
+        text = re.sub(r"(`[^`]*`)|<(?=[A-Za-z/!])|\[", lambda m: m[1] or f"\\{m[0]}", said(item))
         return f"“{text}” [{self.number(item)}]"
 
     def lines(self, items: Iterable[Ranked]) -> list[str]:

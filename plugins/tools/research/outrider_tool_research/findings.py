@@ -1,15 +1,20 @@
 """What the sources say on each facet of the question, and what they leave open."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from outrider import Host, Page
-from outrider_lib_answers import best_sentences, is_answer, without_repeats
+from outrider_lib_answers import best_sentences, is_answer, said, without_repeats
 from outrider_lib_evidence import Ranked, Ranking, rank, telling_words, terms
 
 from .following import rank_chains
 from .planning import Plan
 
+CONTRAST = re.compile(
+    r"\b(?:however|but|whereas|unlike|instead|differ\w*|than|faster|slower|better|worse|cheaper|lacks?)\b",
+    re.I,
+)
 _FACET_SHORTLIST = 16
 _SOURCES_HEARD = 5
 
@@ -20,9 +25,12 @@ class Findings:
     by_facet: dict[str, list[Ranked]] = field(default_factory=dict)
     open_facets: list[str] = field(default_factory=list)
 
+    contrasts: list[Ranked] = field(default_factory=list)
+    """Sentences that speak of all the compared things at once."""
+
     def best(self, count: int) -> list[Ranked]:
         """The best for each part of the question, then the best overall, with the leading sources heard."""
-        whole, *parts = self.by_facet.values() or [[]]
+        whole = next(iter(self.by_facet.values()), [])
         parts = [
             items
             for facet, items in list(self.by_facet.items())[1:]
@@ -33,7 +41,8 @@ class Findings:
         firsts = sorted(firsts, key=lambda item: -item.score)[:_SOURCES_HEARD]
         head = whole[: count - _SOURCES_HEARD + 2]
         return without_repeats(
-            [*leading, *whole[:1], *firsts[:2], *head, *firsts, *whole], count + len(parts)
+            [*self.contrasts[:2], *leading, *whole[:1], *firsts[:2], *head, *firsts, *whole],
+            count + len(parts),
         )
 
 
@@ -47,9 +56,21 @@ async def examine(host: Host, plan: Plan, pages: Sequence[Page]) -> Findings:
         findings.by_facet[facet] = await best_sentences(host, facet, ranking)
         if not is_answer(facet, findings.by_facet[facet], by_model=ranking.by_model):
             findings.open_facets.append(facet)
+    if plan.entities:
+        findings.contrasts = _contrasts(plan, findings.by_facet[question])
     if parts and findings.open_facets == [question]:
         findings.open_facets = []
     return findings
+
+
+def _contrasts(plan: Plan, sentences: Sequence[Ranked]) -> list[Ranked]:
+    """Spaces are left out, as prose says "deep copy" for `deepcopy`."""
+    wanted = ["".join(terms(entity)) for entity in plan.entities]
+    return [
+        item
+        for item in sentences
+        if CONTRAST.search(said(item)) and all(e in "".join(terms(said(item))) for e in wanted)
+    ]
 
 
 def unmentioned(question: str, pages: Sequence[Page]) -> list[str]:

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from outrider import Host, Page
-from outrider_lib_answers.choosing import logit
+from outrider_lib_answers.choosing import logit, said
 from outrider_lib_evidence import (
     Ranked,
     Ranking,
     names_in,
-    plain,
     query_terms,
     rank,
     telling_words,
@@ -48,10 +47,10 @@ def leads(
     names = [
         name
         for item in sentences[:4]
-        for name in sorted(names_in(plain(item.excerpt)), key=lambda name: " " not in name)
+        for name in sorted(names_in(said(item)), key=lambda name: " " not in name)
         if not known.issuperset(query_terms(name))
         and not _is_mentioned(item.page, name)
-        and (" " in name or not plain(item.excerpt).startswith(name))
+        and (" " in name or not said(item).startswith(name))
     ]
     return [
         query for name in dict.fromkeys(names) if (query := f"{name} {rest}".strip()) not in asked

@@ -35,6 +35,13 @@ class Plan:
     about: str
     queries: list[str]
 
+    def facet_of(self, entity: str) -> str:
+        return _facet(entity, self.about)
+
+
+def _facet(entity: str, about: str) -> str:
+    return f"{entity} {about}" if about else f"What is {entity}?"
+
 
 def _compared(question: str) -> tuple[list[str], str]:
     for pattern in _COMPARING:
@@ -61,7 +68,7 @@ def plan(question: str, fields: list[str], count: int) -> Plan:
         if len(parts) > 1
         else []
     )
-    facets += [f"{entity} {about}".strip() for entity in entities] + [
+    facets += [_facet(entity, about) for entity in entities] + [
         f"{field} {subject}" for field in fields
     ]
     kind = next(

@@ -1,6 +1,5 @@
 """The report, and the brief behind it."""
 
-import re
 from collections.abc import Sequence
 
 from outrider import Json, Page
@@ -9,21 +8,17 @@ from outrider_lib_answers.writing import NO_ANSWER
 from outrider_lib_evidence import Ranked, names_in, terms
 
 from .agreement import Agreement
-from .findings import Findings
+from .findings import CONTRAST, Findings
 from .planning import Plan
 
 SOURCE_CHARS, ALL_SOURCES_CHARS = 30_000, 100_000
 _KEY_FINDINGS = 4
-_CONTRAST = re.compile(
-    r"\b(?:however|but|whereas|unlike|faster|slower|better|worse|cheaper|more|less|lacks?|only)\b",
-    re.I,
-)
 
 
 def side_by_side(plan: Plan, findings: Findings) -> dict[str, list[Ranked]]:
     sides = {}
     for entity in plan.entities:
-        about = findings.by_facet.get(f"{entity} {plan.about}".strip(), [])
+        about = findings.by_facet.get(plan.facet_of(entity), [])
         sides[entity] = [
             item for item in about if set(terms(entity)) <= set(terms(item.with_context))
         ][:2]
@@ -121,7 +116,7 @@ def brief(
             "tradeoffs": [
                 claim(i) | {"term": found[0].lower()}
                 for i in points
-                if (found := _CONTRAST.search(said(i)))
+                if (found := CONTRAST.search(said(i)))
             ],
         }
     return {

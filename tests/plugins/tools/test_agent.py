@@ -1,0 +1,64 @@
+import pytest
+
+from outrider.testing import article
+from support import PARTIAL, publish_manual
+
+pytestmark = pytest.mark.anyio
+
+SCHEMA = {"port": "integer", "max_connections": "integer"}
+
+
+def page(title, facts, links=""):
+    rows = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items())
+    return f"<title>{title}</title><main><h1>{title}</h1><p>How the server is set up, in short. {links}</p><dl>{rows}</dl></main>"
+
+
+async def test_links_are_followed_until_the_schema_is_filled(host, web):
+    links = '<a href="/history">Our history</a> <a href="/limits">Max connections</a>'
+    start = web.add("/start", page("Settings", {"Port": 7001}, links))
+    limits = web.add("/limits", page("Limits", {"Max connections": 64}))
+    reply = await host.call("agent", {"prompt": "server defaults", "urls": start, "schema": SCHEMA})
+    assert reply["result"] == {"port": 7001, "max_connections": 64}
+    assert [origin["url"] for origin in reply["provenance"].values()] == [start, limits]
+    assert [step["action"] for step in reply["steps"]] == [
+        "plan",
+        "fetch",
+        "extract",
+        "fetch",
+        "extract",
+    ]
+    assert "warning" not in reply
+    assert web.hits("/history") == web.hits("/search") == 0
+
+
+async def test_a_partial_result_has_its_warning_and_each_source_its_status(host, web):
+    urls = [
+        web.add("/start", page("Settings", {"Port": 7001})),
+        f"{web.origin}/gone",
+        f"{web.origin}/third",
+    ]
+    reply = await host.call(
+        "agent", {"prompt": "defaults", "urls": urls, "schema": SCHEMA, "max_pages": 2}
+    )
+    assert reply["result"] == {"port": 7001, "max_connections": None}
+    assert [source.get("fetch_error") for source in reply["sources"]] == [None, "http_404"]
+    assert "max_connections" in reply["warning"]
+    assert reply["pages_fetched"] == 1
+
+
+async def test_without_a_schema_it_answers_in_quotes(host, web):
+    url = publish_manual(web)
+    reply = await host.call("agent", {"prompt": "Which rows does a partial index cover?"})
+    assert PARTIAL in reply["result"]
+    assert reply["citations"][0]["url"] == url
+
+
+@pytest.mark.parametrize("hanging", ["/search", "/slow"])
+async def test_it_returns_while_every_site_hangs(host, web, hanging):
+    url = web.add("/slow", lambda seen: web.closed.wait() and article("Late", "Too late."))
+    web.add(hanging, web.routes["/slow"])
+    urls = [url] if hanging == "/slow" else []
+    reply = await host.call("agent", {"prompt": "anything", "urls": urls, "max_time_ms": 500})
+    assert reply["pages_fetched"] == 0
+    assert reply["warning"]
+    assert all("time_ms" in step for step in reply["steps"])

@@ -1,0 +1,182 @@
+import re
+
+import pytest
+
+from outrider import count_tokens
+from outrider.testing import Answer, Web, article
+from support import failure, publish_manual
+
+pytestmark = pytest.mark.anyio
+
+HEIGHT = "How tall is the Marlow Tower?"
+
+
+def publish_tower(web):
+    web.add(
+        "/tower",
+        article(
+            "Marlow Tower",
+            "The Marlow Tower is an office building in Dunmore. It was designed by Ilse Brandt.",
+            "The Marlow Tower is 212 metres tall, and opened to the public after long delays.",
+        ),
+    )
+
+
+async def test_the_report_leads_with_the_answer_and_cites_in_order(make_host, models, web):
+    publish_tower(web)
+    publish_manual(web)
+    async with make_host(**models) as host:
+        reply = await host.call("research", {"question": HEIGHT})
+        assert "212 metres" in reply["report"].split("\n")[0]
+        assert reply["sub_queries"][0] == HEIGHT
+        marks = list(dict.fromkeys(re.findall(r"\[(\d+)\]", reply["report"])))
+        assert marks == [str(citation["index"]) for citation in reply["citations"]]
+        for item in reply["evidence"]:
+            page = await host.call("fetch", {"url": item["url"]})
+            assert page["markdown"][slice(*item["source_span"].values())] == item["excerpt"]
+
+
+async def test_a_name_in_the_evidence_is_followed_up(make_host, models, web):
+    publish_tower(web)
+    birth = "Ilse Brandt grew up in Trieste, where her family kept a shop by the harbour."
+    web.add("/brandt", article("Ilse Brandt", birth))
+    async with make_host(**models) as host:
+        question = "Which town did the designer of the Marlow Tower come from?"
+        reply = await host.call("research", {"question": question})
+    assert any("Ilse Brandt" in query for query in reply["sub_queries"])
+    assert "Trieste" in reply["report"]
+
+
+async def test_an_unanswerable_question_says_so(make_host, models, web):
+    publish_tower(web)
+    async with make_host(**models) as host:
+        question = "What do the penguins near the Marlow Tower eat for breakfast?"
+        reply = await host.call("research", {"question": question})
+    assert reply["report"].startswith("The sources that were read do not answer this.")
+    assert "penguins" in " ".join(reply["brief"]["sections"]["gaps"])
+    assert reply["brief"]["key_findings"] == []
+
+
+async def test_a_copy_is_no_second_source_and_figures_that_differ_are_shown(make_host, web):
+    claim = "The Marlow Tower is {} metres tall from the street."
+    filler = "Visitors queue along the river every morning before the lifts begin to run. " * 3
+    with Web() as copy, Web() as other, Web() as third:
+        urls = [
+            web.add("/a", article("Marlow Tower", claim.format(212), filler)),
+            copy.add("/a", article("Wire story", claim.format(212), filler, "From the wire.")),
+            third.add(
+                "/a", article("Skyline", claim.format(198), "Our surveyors went up last May.")
+            ),
+        ]
+        rows = [{"url": url, "title": url} for url in urls]
+        web.add("/search", lambda seen: Answer.json({"results": rows}))
+        async with make_host() as host:
+            reply = await host.call("research", {"question": HEIGHT})
+            assert reply["brief"]["sections"]["overview"]["cross_references"] == []
+            assert re.search("Sources disagree.*(212.*198|198.*212)", reply["report"], re.S)
+            own = "Measured from the street, the Marlow Tower is 212 metres tall."
+            rows.append(
+                {
+                    "url": other.add("/b", article("Guide", own, "Tickets are cheap.")),
+                    "title": "Guide",
+                }
+            )
+            reply = await host.call("research", {"question": HEIGHT, "force_refresh": True})
+    [shared] = reply["brief"]["sections"]["overview"]["cross_references"]
+    assert "212" in shared["finding"]
+    assert len(shared["source_indices"]) == 2
+
+
+async def test_a_comparison_sets_the_entities_side_by_side(host, web):
+    web.add(
+        "/k", article("Kestrel", "Kestrel is a queue that keeps its messages in memory for speed.")
+    )
+    web.add(
+        "/h", article("Heron", "Heron is a queue that writes each of its messages to the disk.")
+    )
+    brief = (await host.call("research", {"question": "Kestrel vs Heron for messages"}))["brief"]
+    sides = brief["sections"]["comparison"]["side_by_side"]
+    assert brief["query_type"] == "comparison"
+    assert "memory" in sides["Kestrel"][0]["text"]
+    assert "disk" in sides["Heron"][0]["text"]
+
+
+async def test_sources_are_rejected_with_a_reason(host, web):
+    publish_tower(web)
+    web.add("/thin", article("Marlow Tower photo", "Tall."))
+    web.add(
+        "/paid",
+        article(
+            "Marlow Tower story",
+            "The tower has a secret past. Subscribe to continue reading this story.",
+        ),
+    )
+    reply = await host.call("research", {"question": HEIGHT})
+    reasons = {row["url"].rpartition("/")[2]: row["reason"] for row in reply["rejected_sources"]}
+    assert reasons.keys() == {"thin", "paid"}
+    assert reasons["thin"] == "thin"
+    reply = await host.call("research", {"question": HEIGHT, "exclude_domains": ["127.0.0.1"]})
+    assert reply["sources"] == reply["citations"] == []
+
+
+async def test_code_is_quoted_as_it_stands_and_page_text_is_no_citation(host, web):
+    body = "<p>To read the first marlow column, call <code>row.fetch()[0]</code> as in [7] or &lt;img src=x&gt; before.</p>"
+    web.add("/code", f"<title>Columns</title><main>{body}</main>")
+    report = (await host.call("research", {"question": "read the first marlow column"}))["report"]
+    assert "`row.fetch()[0]`" in report
+    assert re.findall(r"(?<![\\)])\[(\d+)\]|(?<!\\)<img", report) == ["1"]
+
+
+async def test_schema_progress_and_failures(host, web):
+    web.add(
+        "/t",
+        "<title>Marlow Tower</title><main><p>Facts about the Marlow Tower and its many floors.</p><dl><dt>Floors</dt><dd>48</dd></dl></main>",
+    )
+    told = []
+
+    async def progress(done, total, message):
+        told.append(done)
+
+    arguments = {
+        "question": "Marlow Tower facts",
+        "schema": {"floors": "integer", "owner": "string"},
+    }
+    reply = await host.call("research", arguments, progress=progress)
+    assert reply["data"] == {"floors": 48, "owner": None}
+    assert "owner" in reply["warning"]
+    assert told == sorted(set(told)) != []
+    web.add("/search", Answer(status=500))
+    assert (
+        await failure(host.call("research", {"question": "anything else"}))
+    ).reason == "search_failed"
+
+
+@pytest.mark.parametrize("budget", [100, 400, 1500])
+@pytest.mark.parametrize(("tool", "name"), [("research", "question"), ("agent", "prompt")])
+async def test_the_budget_holds_on_huge_pages(host, web, tool, name, budget):
+    for page in range(3):
+        lines = (
+            f"Floor {n} of wing {page} makes the Marlow Tower {n} metres tall." for n in range(1500)
+        )
+        web.add(f"/{page}", article(f"Marlow Tower {page}", *lines))
+    reply = await host.call(
+        tool, {name: HEIGHT, "include_full_markdown": True, "max_tokens_out": budget}
+    )
+    assert count_tokens(reply) <= budget
+    assert reply["truncated"]
+    assert budget == 100 or "metres tall" in reply.get("report", reply.get("result"))
+
+
+@pytest.mark.parametrize("form", ["answer", "stream_answer"])
+async def test_search_answers_with_cited_sentences(host, web, form):
+    publish_tower(web)
+    told = []
+
+    async def progress(done, total, message):
+        told.append(message)
+
+    reply = await host.call("search", {"query": HEIGHT, "format": form}, progress=progress)
+    first = reply["answer"].split("\n")[0]
+    assert re.search(r"212 metres.*\[1\]$", first)
+    assert reply["synthesis_status"] == "quotes"
+    assert (first in told) == (form == "stream_answer")
