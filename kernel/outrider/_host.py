@@ -49,6 +49,8 @@ class Call:
     spent: Counter[str] = field(default_factory=Counter)
     """What this request has used so far, such as calls to a language model."""
 
+    started: float = field(default_factory=time.monotonic)
+
     @property
     def llm(self) -> LLM | None:
         return self.host.llm or self.sampler

@@ -166,13 +166,14 @@ def _source(url: str, found: Read | str, *, full: bool) -> Json:
 
 
 async def run(call: Call, arguments: Json) -> Json:
-    started, seconds = time.monotonic(), arguments["max_time_ms"] / 1000
+    started, seconds = call.started, arguments["max_time_ms"] / 1000
     typed = [url.rstrip(".,;)") for url in re.findall(r"https?://\S+", arguments["prompt"])]
     seeds = list(dict.fromkeys(map(clean_url, [*arguments.get("urls", []), *typed])))
     if not arguments["prompt"].strip() or any(split_credentials(url)[1] for url in seeds):
         raise invalid("The prompt is empty, or an address holds a password.")
     agent = _Agent(call if arguments.get("stream", True) else call.silent(), arguments)
-    with anyio.move_on_after(seconds - min(seconds * _RESERVE_SHARE, _RESERVE_SECONDS)) as clock:
+    end = started + seconds - min(seconds * _RESERVE_SHARE, _RESERVE_SECONDS)
+    with anyio.move_on_after(end - time.monotonic()) as clock:
         await agent.work(seeds)
     sources = [
         _source(*pair, full=arguments.get("include_full_markdown", False))

@@ -72,6 +72,8 @@ async def run(call: Call, arguments: Json) -> Json:
         warnings.append(form.warning)
     if library.failures:
         warnings.append(f"{len(library.failures)} of {len(library.queries)} searches failed.")
+    if unread := sum(row["stage"] == "fetch" for row in library.rejected):
+        warnings.append(f"{unread} of the pages found could not be read.")
     if warning := " ".join(dict.fromkeys(filter(None, [*warnings, findings.ranking.note]))):
         reply["warning"] = warning
     total = round(1000 * (time.monotonic() - started))
