@@ -1,6 +1,7 @@
-"""Write the reference pages from the installed plugins: `uv run docs/generate.py`."""
+"""Write the reference pages and `outrider.types` from the installed plugins: `uv run docs/generate.py`."""
 
 import json
+import runpy
 from pathlib import Path
 
 from outrider import KERNEL_SETTINGS, Host, Json, Settings, Tool
@@ -56,9 +57,14 @@ def pages() -> dict[str, str]:
         default = setting.default if setting.default not in ("", ()) else None
         shown = "" if default is None else f"`{json.dumps(default).strip(chr(34))}`"
         settings.append(_row(f"`{setting.name}`", shown, setting.description))
-    return {"tools.md": "\n".join(tools), "settings.md": "\n".join(settings) + "\n"}
+    types = runpy.run_path(str(Path(__file__).with_name("generate_types.py")))["source"]
+    return {
+        "tools.md": "\n".join(tools),
+        "settings.md": "\n".join(settings) + "\n",
+        "../kernel/outrider/types.py": types(host.tools.values()),
+    }
 
 
 if __name__ == "__main__":
     for name, text in pages().items():
-        Path(__file__).with_name(name).write_text(text, "utf-8")
+        (Path(__file__).parent / name).write_text(text, "utf-8", newline="\n")

@@ -82,10 +82,12 @@ def serving(env, *argv):
     command = [*PROGRAM, "serve", "--port", "0", *argv]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
-            line = process.stderr.readline()
+            log = []
+            while (line := process.stderr.readline()).startswith("timestamp="):
+                log.append(line)
             assert line.startswith("Listening"), line + process.stderr.read()
             with httpx.Client(base_url=line.split()[2], timeout=60, trust_env=False) as client:
-                client.process = process
+                client.process, client.log = process, log
                 yield client
         finally:
             process.terminate()

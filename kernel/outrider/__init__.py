@@ -1,13 +1,15 @@
 """Outrider: the web for AI agents. These names are all that a plugin may import."""
 
 from . import schema
-from ._api import Outrider
-from ._arguments import nearest
+from ._api import Outrider, SyncOutrider
+from ._arguments import nearest, prepare
 from ._budget import Cut, compact, count_tokens, drop, fit, shorten
+from ._commands import parse_command, report_error, usage
 from ._contracts.engine import Engine, EngineError, Hit, Query, Send
 from ._contracts.models import LLM, Embedder, LocalModel, Ranker
 from ._contracts.page import Document, Extractor, FetchTier, View, Visit
 from ._contracts.part import Part, Worker
+from ._contracts.policy import Grant, Policy
 from ._contracts.store import Filter, Match, Page, Shelf, Store, content_hash
 from ._contracts.tool import Output, Tool, lazy
 from ._contracts.transport import Command, Transport
@@ -15,7 +17,8 @@ from ._errors import Json, OutriderError, first_error, invalid
 from ._guard import Guard
 from ._hooks import hookimpl
 from ._host import VERSION, Call, Host, Progress
-from ._settings import KERNEL_SETTINGS, Setting, Settings, bad_setting
+from ._network import require_network
+from ._settings import KERNEL_SETTINGS, Setting, Settings, bad_setting, setting_name
 from ._terminal import printable
 from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
 from ._wire import Reply, Request, http_date
@@ -34,6 +37,7 @@ __all__ = [
     "Extractor",
     "FetchTier",
     "Filter",
+    "Grant",
     "Guard",
     "Hit",
     "Host",
@@ -45,6 +49,7 @@ __all__ = [
     "OutriderError",
     "Page",
     "Part",
+    "Policy",
     "Progress",
     "Query",
     "Ranker",
@@ -55,6 +60,7 @@ __all__ = [
     "Settings",
     "Shelf",
     "Store",
+    "SyncOutrider",
     "Tool",
     "Transport",
     "View",
@@ -76,8 +82,14 @@ __all__ = [
     "lazy",
     "nearest",
     "origin_of",
+    "parse_command",
+    "prepare",
     "printable",
+    "report_error",
+    "require_network",
     "schema",
+    "setting_name",
     "shorten",
     "split_credentials",
+    "usage",
 ]

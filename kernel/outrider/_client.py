@@ -10,6 +10,7 @@ import httpx
 from ._cookies import cookies_in, to_cookie
 from ._errors import OutriderError, invalid
 from ._guard import Guard
+from ._network import require_network
 from ._sockets import GuardedTransport
 from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
 from ._wire import MB, Reply, Request
@@ -39,6 +40,7 @@ class Client:
 
     async def send(self, request: Request, via: httpx.AsyncBaseTransport | None = None) -> Reply:
         """Return the reply, whatever its status. `via` must apply the guard by itself."""
+        require_network()
         url, credentials = split_credentials(clean_url(request.url))
         request = replace(request, headers={**credentials, **request.headers})
         try:
@@ -51,7 +53,7 @@ class Client:
             raise OutriderError("timeout", message, "Try again later.", status=504) from None
         except (httpx.LocalProtocolError, UnicodeEncodeError):
             raise invalid("A header has a character that HTTP does not allow.") from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
             cause = str(error).rstrip(".") or "the connection was closed"
             message = f"{host_of(url)} could not be read: {cause}."
             hint = "Check the address, and that the site is up."
@@ -64,6 +66,8 @@ class Client:
             jar.jar.set_cookie(to_cookie(cookie))
         for _ in range(MAX_REDIRECTS + 1):
             headers = {name.lower(): value for name, value in request.headers.items()}
+            # httpx would derive it by IDNA 2008, which fails on hosts that browsers accept.
+            headers["host"] = origin_of(request.url).partition("://")[2]
             outgoing = httpx.Request(
                 request.method,
                 request.url,

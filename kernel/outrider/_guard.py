@@ -8,6 +8,7 @@ from ipaddress import IPv4Address, IPv6Address
 import anyio
 
 from ._errors import OutriderError
+from ._network import require_network
 
 Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
 
@@ -44,6 +45,7 @@ class Guard:
 
     async def resolve(self, host: str, port: int, *, trusted: bool = False) -> list[str]:
         """Return the addresses of `host` that may be used. Connect to these, never to the name."""
+        require_network()
         try:
             addresses = [str(ipaddress.ip_address(host))]
         except ValueError:

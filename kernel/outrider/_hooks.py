@@ -9,6 +9,7 @@ from ._contracts.engine import Engine
 from ._contracts.models import LLM, Embedder, Ranker
 from ._contracts.page import Extractor, FetchTier
 from ._contracts.part import Worker
+from ._contracts.policy import Policy
 from ._contracts.store import Store
 from ._contracts.tool import Tool
 from ._contracts.transport import Command, Transport
@@ -60,6 +61,11 @@ def llms(host: "Host") -> Iterable[LLM]:
 @hookspec
 def stores(host: "Host") -> Iterable[Store]:
     """Stores; the `STORE` setting picks one, or else the first is used."""
+
+
+@hookspec
+def policies(host: "Host") -> Iterable[Policy]:
+    """What channels may do; the first is used."""
 
 
 @hookspec

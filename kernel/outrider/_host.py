@@ -15,12 +15,14 @@ from ._budget import fit, surely_fits
 from ._contracts.engine import Engine
 from ._contracts.models import LLM, Embedder, Ranker
 from ._contracts.page import Extractor, FetchTier
+from ._contracts.policy import Grant, Policy
 from ._contracts.store import Store
 from ._contracts.tool import Tool
 from ._errors import Json, OutriderError, first_error
 from ._guard import Guard, Resolver
 from ._loader import Plugins
 from ._log import Log
+from ._network import network
 from ._settings import ALLOW_PRIVATE, CONTACT, LOG_LEVEL, STORE, Settings, bad_setting
 
 if TYPE_CHECKING:
@@ -42,6 +44,9 @@ class Call:
     host: "Host"
     owner: str = ""
     """Whose data this is: empty for the user, or else a channel."""
+    channel: str = ""
+    online: bool = True
+    """False if only what is stored may answer; `host.http` then refuses."""
     progress: Progress = field(default=_ignore)
     sampler: LLM | None = None
     """The caller's own language model, if it offers one."""
@@ -53,7 +58,7 @@ class Call:
 
     @property
     def llm(self) -> LLM | None:
-        return self.host.llm or self.sampler
+        return (self.host.llm if self.online else None) or self.sampler
 
     def silent(self) -> "Call":
         return replace(self, progress=_ignore)
@@ -128,6 +133,10 @@ class Host:
         return next((llm for llm in self.plugins.parts("llms").values() if not llm.lacks()), None)
 
     @cached_property
+    def policy(self) -> Policy | None:
+        return next(iter(self.plugins.parts("policies").values()), None)
+
+    @cached_property
     def store(self) -> Store:
         stores: dict[str, Store] = self.plugins.parts("stores")
         if not stores:
@@ -172,13 +181,31 @@ class Host:
 
     def reside(self) -> None:
         """Say that this process stays, and start the workers."""
+        if self.resident:
+            return
         self.resident = True
         for worker in self.plugins.parts("workers").values():
             self.spawn(worker.run)
 
-    async def call_for(self, owner: str, tool: str) -> Call:
-        """Return the call under which background work runs for an owner."""
-        return Call(self, owner)
+    async def grant(self, channel: str) -> Grant:
+        if not channel:
+            return Grant()
+        if self.policy is None:
+            hint = "Install outrider-lib-channels."
+            raise OutriderError("not_installed", "Channels are not installed.", hint, status=503)
+        return await self.policy.grant(channel)
+
+    async def tools_for(self, channel: str) -> list[Tool]:
+        return list(filter((await self.grant(channel)).allows, self.tools.values()))
+
+    async def call_for(self, channel: str, name: str) -> Call:
+        """Return the call under which a tool runs for a channel, unless it is switched off there."""
+        tool, grant = self.tool(name), await self.grant(channel)
+        if not grant.allows(tool):
+            message = f"{name} is switched off for the channel {channel!r}."
+            hint = f"Switch the category `{tool.category}` on for it."
+            raise OutriderError("tool_disabled", message, hint, status=403)
+        return Call(self, grant.owner, channel, grant.online)
 
     async def quiet(self, seconds: float) -> None:
         """Wait until no call has run for `seconds`, so that background work yields to callers."""
@@ -199,6 +226,7 @@ class Host:
         name: str,
         arguments: Mapping[str, Any],
         *,
+        channel: str = "",
         progress: Progress = _ignore,
         sampler: LLM | None = None,
         default_budget: bool = True,
@@ -207,14 +235,15 @@ class Host:
         started, outcome = time.monotonic(), "cancelled"
         self._running += 1
         try:
-            tool = self.tool(name)
+            tool, call = self.tool(name), await self.call_for(channel, name)
             values = prepare(tool.input_schema, arguments)
+            if channel and self.policy:
+                await self.policy.charge(channel, tool)
             apart = tool.attachments if arguments.get("max_tokens_out") is None else ()
             if not default_budget and arguments.get("max_tokens_out") is None:
                 del values["max_tokens_out"]
-            reply = await self._run(
-                tool, Call(self, progress=progress, sampler=sampler), values, apart
-            )
+            call = replace(call, progress=progress, sampler=sampler)
+            reply = await self._run(tool, call, values, apart)
             outcome = "ok"
             return reply
         except Exception as raised:
@@ -228,7 +257,7 @@ class Host:
             self.log("info", "call", tool=name[:60], outcome=outcome, ms=elapsed)
 
     async def _run(self, tool: Tool, call: Call, values: Json, apart: Sequence[str]) -> Json:
-        with anyio.move_on_after(tool.deadline):
+        with anyio.move_on_after(tool.deadline), network(online=call.online):
             reply = await tool.run(call, values)
             budget = values.get("max_tokens_out")
             if budget is None or surely_fits(reply, budget):

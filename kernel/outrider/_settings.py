@@ -60,7 +60,7 @@ def bad_setting(message: str) -> OutriderError:
     return OutriderError("invalid_setting", message, hint, status=503)
 
 
-def _key(name: str) -> str:
+def setting_name(name: str) -> str:
     return name.upper().replace("-", "_").removeprefix(PREFIX)
 
 
@@ -69,11 +69,11 @@ class Settings:
         self, given: Mapping[str, object] | None = None, environ: Mapping[str, str] = os.environ
     ) -> None:
         self._given: dict[str, object] = {
-            _key(name): value
+            setting_name(name): value
             for name, value in environ.items()
             if name.startswith(PREFIX) and value.strip()
         }
-        self._given |= {_key(name): value for name, value in (given or {}).items()}
+        self._given |= {setting_name(name): value for name, value in (given or {}).items()}
 
     def __getitem__(self, setting: Setting[T]) -> T:
         for source in (self._given, self.file_values):
@@ -127,4 +127,4 @@ class Settings:
         for name, value in values.items():
             if isinstance(value, dict):
                 raise bad_setting(f"{self.config_path} has no sections: remove [{name}].")
-        return {_key(name): value for name, value in values.items()}
+        return {setting_name(name): value for name, value in values.items()}

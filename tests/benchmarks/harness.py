@@ -1,6 +1,8 @@
 """What the benchmarks share: a real server on an empty data folder, and its memory."""
 
 import os
+import re
+import sqlite3
 import sys
 import tempfile
 import threading
@@ -12,6 +14,7 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+from outrider.testing import Answer
 from support import serving
 
 MANUALS = {
@@ -60,3 +63,28 @@ def timed(work, *args, **kwargs):
     started = time.perf_counter()
     result = work(*args, **kwargs)
     return time.perf_counter() - started, result
+
+
+def publish(web, folder):
+    """Serve a manual, with an engine over it."""
+    index = sqlite3.connect(":memory:", check_same_thread=False)
+    index.execute(
+        "create virtual table page using fts5(url unindexed, title, body, tokenize=porter)"
+    )
+    for file in folder.rglob("*.html"):
+        html = file.read_text("utf-8")
+        title = re.search("<title>(.*?)</title>", html, re.S)[1]
+        url = web.add(f"/{file.relative_to(folder).as_posix()}", html)
+        index.execute(
+            "insert into page values (?, ?, ?)", (url, title, re.sub("<[^>]*>", " ", html))
+        )
+    sql = "select url, title, snippet(page, 2, '', '', '', 30) from page where page match ? order by rank limit 10"
+
+    def search(seen):
+        words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", seen.params["q"]))
+        rows = index.execute(sql, [words]).fetchall()
+        return Answer.json(
+            {"results": [dict(zip(("url", "title", "content"), row, strict=True)) for row in rows]}
+        )
+
+    web.add("/search", search)

@@ -4,12 +4,11 @@ The questions and the patterns that count as right are model-written.
 """
 
 import re
-import sqlite3
 import sys
 
-from harness import MANUALS, server
+from harness import MANUALS, publish, server
 
-from outrider.testing import Answer, Web
+from outrider.testing import Web
 
 QUESTIONS = {
     "What is the default protocol of the pickle module?": r"(?i)default protocol is 4|currently 4|version 4.*default",
@@ -26,30 +25,6 @@ QUESTIONS = {
 ISOLATION = (
     "What is the default isolation level in PostgreSQL, and how does Repeatable Read differ?"
 )
-
-
-def publish(web, folder):
-    index = sqlite3.connect(":memory:", check_same_thread=False)
-    index.execute(
-        "create virtual table page using fts5(url unindexed, title, body, tokenize=porter)"
-    )
-    for file in folder.rglob("*.html"):
-        html = file.read_text("utf-8")
-        title = re.search("<title>(.*?)</title>", html, re.S)[1]
-        url = web.add(f"/{file.relative_to(folder).as_posix()}", html)
-        index.execute(
-            "insert into page values (?, ?, ?)", (url, title, re.sub("<[^>]*>", " ", html))
-        )
-    sql = "select url, title, snippet(page, 2, '', '', '', 30) from page where page match ? order by rank limit 10"
-
-    def search(seen):
-        words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", seen.params["q"]))
-        rows = index.execute(sql, [words]).fetchall()
-        return Answer.json(
-            {"results": [dict(zip(("url", "title", "content"), row, strict=True)) for row in rows]}
-        )
-
-    web.add("/search", search)
 
 
 def opening(client, question):

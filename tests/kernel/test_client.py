@@ -54,3 +54,7 @@ async def test_replies_that_would_never_end(host, web):
     for reason, route in routes.items():
         request = Request(web.add("/page", route), timeout=0.3 if reason == "timeout" else 30)
         assert (await failure(host.http.send(request))).reason == reason.strip()
+
+
+async def test_a_host_that_only_browsers_accept_is_looked_up(host):
+    assert "not found" in (await failure(host.http.send(Request("http://i❤.test/")))).message

@@ -102,6 +102,10 @@ class Engine(Part, Protocol):
     def parse(self, reply: Reply) -> list[Hit]:
         raise TypeError(f"{self.name} must define request and parse, or search")
 
+    def instance(self, name: str, url: str) -> "Engine | None":
+        """Return this engine at another address, if it is software that anyone can host."""
+        return None
+
     def check(self, reply: Reply) -> None:
         """Raise for a failed reply. Extend it where the service has signals of its own."""
         status = reply.status

@@ -6,10 +6,15 @@ from functools import partial
 from outrider import Command, Host, hookimpl, lazy
 
 _HERE = "outrider_transport_cli"
+AGENTS = ("claude-code", "cursor", "codex", "vscode", "gemini-cli")
 
 
 def json_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def channel_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--channel", help="call as this channel")
 
 
 def _warmup_flags(parser: ArgumentParser) -> None:
@@ -26,6 +31,26 @@ def _doctor_flags(parser: ArgumentParser) -> None:
     json_flag(parser)
 
 
+def _init_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--agents", help=f"of {','.join(AGENTS)}; by default those that are found")
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+    parser.add_argument("--undo", action="store_true", help="take out what init added")
+
+
+def _config_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "action", nargs="?", choices=["list", "get", "set", "unset", "path"], default="list"
+    )
+    parser.add_argument("name", nargs="?")
+    parser.add_argument("value", nargs="?", help="`-` reads it from standard input")
+    json_flag(parser)
+
+
+def _completion_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("shell", nargs="?", choices=["bash", "zsh", "fish", "powershell"])
+    parser.add_argument("--line", help="print the words that could end this command line")
+
+
 @hookimpl
 def commands(host: Host) -> list[Command]:
     found = [
@@ -39,8 +64,12 @@ def commands(host: Host) -> list[Command]:
         for tool in host.tools.values()
     ]
     upkeep = [
+        ("completion", "Print a shell's completion script.", _completion_flags),
+        ("config", "Show or change the settings.", _config_flags),
         ("doctor", "Check the installation, or the engines.", _doctor_flags),
+        ("init", "Download the models, and add Outrider to your agents.", _init_flags),
         ("plugins", "List the plugins, and what each lacks.", json_flag),
+        ("shell", "Run many commands in one warm process.", channel_flag),
         ("warmup", "Download the models (the default), or a browser.", _warmup_flags),
     ]
     return found + [

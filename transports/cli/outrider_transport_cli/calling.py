@@ -63,7 +63,13 @@ async def run_tool(host: Host, tool: Tool, options: Namespace) -> int:
     progress = _Progress()
     try:
         arguments = (output.arguments if output else {}) | arguments
-        reply = await host.call(tool.name, arguments, progress=progress, default_budget=False)
+        reply = await host.call(
+            tool.name,
+            arguments,
+            channel=options.channel or "",
+            progress=progress,
+            default_budget=False,
+        )
     finally:
         progress.clear()
     text = output.write(reply, getattr(options, output.name)) if output else None

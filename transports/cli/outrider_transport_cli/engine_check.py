@@ -42,8 +42,8 @@ async def check_engines(host: Host, folder: str | None) -> list[Json]:
             "remedy": "" if verdict == "off" else answer.hint,
         }
 
-    engines = await choose(host, None, ())
+    engines = [engine for each in await choose(host, None, ()) for engine in each]
     async with anyio.create_task_group() as group:
-        for engine in (*engines[0], *engines[1]):
+        for engine in engines:
             group.start_soon(check, engine)
     return [rows[name] for name in sorted(rows)]

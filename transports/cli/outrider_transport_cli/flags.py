@@ -7,7 +7,7 @@ from typing import Any
 
 from outrider import Json, Reply, Tool, invalid
 
-from . import json_flag
+from . import channel_flag, json_flag
 
 
 def _help(name: str, field: Json) -> str:
@@ -44,6 +44,7 @@ def add_flags(tool: Tool, parser: ArgumentParser) -> None:
     for output in tool.outputs:
         takes: Json = {"metavar": output.metavar} if output.metavar else {"action": "store_true"}
         parser.add_argument(f"--{output.name}", dest=output.name, help=output.description, **takes)
+    channel_flag(parser)
     json_flag(parser)
 
 

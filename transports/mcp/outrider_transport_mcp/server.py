@@ -1,13 +1,15 @@
 """The host's tools as an MCP server."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from mcp import types
-from mcp.server import Server, ServerRequestContext
+from mcp import MCPError, types
+from mcp.server import InitializationOptions, NotificationOptions, Server, ServerRequestContext
 
 from outrider import VERSION, Host, Json, OutriderError, Tool, compact
 
+from .changes import Changes
 from .sampling import Sampler
 
 _PNG = "iVBORw0KGgo"
@@ -51,29 +53,52 @@ def _result(
     return types.CallToolResult(content=[text, *images], structured_content=reply, is_error=failed)
 
 
-def build(host: Host) -> Server[Any]:
+class _Server(Server[Any]):
+    def create_initialization_options(self, *args: Any, **kwargs: Any) -> InitializationOptions:
+        """The SDK's HTTP transport passes no options, and would not announce list changes."""
+        return super().create_initialization_options(NotificationOptions(tools_changed=True))
+
+
+def build(
+    host: Host, channel: str, slot: Callable[[], AbstractContextManager[None]] = nullcontext
+) -> Server[Any]:
+    """Each call runs inside `slot`, which may refuse it."""
+
     async def list_tools(
         context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_describe(t) for t in host.tools.values() if t.listed])
+        try:
+            tools = await host.tools_for(channel)
+        except OutriderError as error:
+            raise MCPError(types.INVALID_REQUEST, f"{error.message} {error.hint}") from None
+        return types.ListToolsResult(tools=[_describe(tool) for tool in tools if tool.listed])
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            progress = context.session.report_progress
-            sampler = Sampler.offered(context.session, context.request_id)
-            reply = await host.call(
-                params.name, params.arguments or {}, progress=progress, sampler=sampler
-            )
+            with slot():
+                reply = await host.call(
+                    params.name,
+                    params.arguments or {},
+                    channel=channel,
+                    progress=context.session.report_progress,
+                    sampler=Sampler.offered(context.session, context.request_id),
+                )
         except OutriderError as error:
             return _result(error.to_json(), failed=True)
         return _result(reply, host.tool(params.name).attachments)
 
-    return Server(
+    changes = Changes(host, channel)
+    server = _Server(
         "outrider",
         version=VERSION,
         instructions=_INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_subscriptions_listen=changes.listen,
     )
+    server.add_notification_handler(
+        "notifications/initialized", types.NotificationParams, changes.after_handshake
+    )
+    return server

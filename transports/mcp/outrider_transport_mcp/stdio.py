@@ -24,10 +24,11 @@ async def _end_with_parent() -> None:
 
 
 async def run(host: Host, options: Namespace) -> int:
+    await host.grant(options.channel)
     host.reside()
     host.spawn(_end_with_parent)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    server = build(host)
+    server = build(host, options.channel)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
     return 0

@@ -1,4 +1,4 @@
-"""REST: `POST /v1/{tool}`, and the routes that describe it."""
+"""REST: `POST /v1/{tool}`, the routes that describe it, and the admin's."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -15,9 +15,13 @@ class Rest(Transport):
 
     @asynccontextmanager
     async def routes(self) -> AsyncIterator[Sequence[Any]]:
+        from .channels import channel_operations
+        from .operations import routes_of
+        from .providers import provider_operations
         from .tools import tool_routes
 
-        yield tool_routes(self._host)
+        operations = [*channel_operations(self._host), *provider_operations(self._host)]
+        yield [*tool_routes(self._host, operations), *routes_of(operations)]
 
 
 @hookimpl

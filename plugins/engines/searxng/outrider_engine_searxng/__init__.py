@@ -30,6 +30,11 @@ class Searxng(Engine):
     def lacks(self) -> str | None:
         return None if self._url else "an instance: set OUTRIDER_SEARXNG_URL"
 
+    def instance(self, name: str, url: str) -> Engine:
+        other = Searxng(url)
+        other.name = name
+        return other
+
     def request(self, query: Query) -> Request:
         # People paste the address of a results page as often as that of the instance.
         instance = clean_url(self._url).partition("?")[0].rstrip("/").removesuffix("/search")

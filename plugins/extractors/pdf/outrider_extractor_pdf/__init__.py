@@ -29,7 +29,7 @@ class Pdf(Extractor):
         if view.selector:
             raise invalid("A selector needs an HTML page.", "Leave out the selector.")
         # PDFium is not thread-safe, and a bad file can hang or crash it: it gets its own process.
-        command = [sys.executable, "-m", f"{__name__}.reader"]
+        command = [sys.executable, "-P", "-m", f"{__name__}.reader"]
         result: Json = {
             "reason": "too_complex",
             "error": f"The PDF was not read within {_SECONDS} s.",

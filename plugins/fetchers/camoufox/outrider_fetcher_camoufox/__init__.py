@@ -33,7 +33,7 @@ class Camoufox(BrowserTier):
         return None if any(installed) else "its browser: run `outrider warmup --browser`"
 
     async def install(self) -> None:
-        command = [sys.executable, "-m", "camoufox", "fetch"]
+        command = [sys.executable, "-P", "-m", "camoufox", "fetch"]
         await anyio.run_process(command, stdout=sys.stderr, stderr=None, check=False)
         if self.lacks():
             hint = (

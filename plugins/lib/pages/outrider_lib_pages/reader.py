@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import anyio
 
-from outrider import Call, Document, Host, OutriderError, Page, Shelf, host_of
+from outrider import Call, Document, Host, OutriderError, Page, Shelf, host_of, require_network
 
 from . import tiers
 from .asking import Ask, Read, cleaned, login_path, shelf_for, view_key
@@ -64,12 +64,14 @@ async def read(call: Call, ask: Ask) -> Read:
 async def _read_once(call: Call, ask: Ask) -> Read:
     """Callers who want the same page at the same time share one request."""
     shelf, view = shelf_for(call, ask), view_key(ask.view)
-    if ask.cache in ("any", "only") and (page := await recall(call, ask)):
+    takes_any = ask.cache in ("any", "only") or (ask.cache == "fresh" and not call.online)
+    if takes_any and (page := await recall(call, ask)):
         expired = page.fresh_until <= time.time()
         return Read(page, cached=True, stale="It was not revalidated." if expired else None)
     if ask.cache == "only":
         hint = "Fetch it first, or call again in the default mode."
         raise OutriderError("cache_miss", "That page is not stored.", hint, status=404)
+    require_network()
     flights = call.host.shared(_Memory).flights
     key = (
         shelf,

@@ -4,33 +4,36 @@ from collections.abc import Sequence
 
 from outrider import Engine, Host, OutriderError, invalid, nearest
 
-from .settings import ENGINES
+from . import providers
+from .settings import allowed_engines, engine_names
 
 
-async def choose(
-    host: Host, category: str | None, named: Sequence[str]
-) -> tuple[list[Engine], list[Engine]]:
-    """Engines that were named are the only ones, whatever their role. No category means all."""
-    engines = host.engines
-    names = [
-        name
-        for entry in named or host.settings[ENGINES]
-        for name in entry.replace(",", " ").split()
-    ]
-    names = list(dict.fromkeys(name.lower().replace("-", "_") for name in names))
+async def choose(host: Host, category: str | None, named: Sequence[str]) -> list[list[Engine]]:
+    """Return the engines in rounds. Named engines are the only ones. No category means all."""
+    added = await providers.engines(host)
+    engines = host.engines | {engine.name: engine for engine in added}
+    names = engine_names(named) or allowed_engines(host)
     for name in names:
         if name not in engines:
             raise invalid(
                 f"No engine named {name[:40]!r} is installed.", nearest(name[:40], engines)
             )
-    if named and names:
-        return [engines[name] for name in names], []
-    if names:
-        listed = [engines[name] for name in names]
-        return [engine for engine in listed if category in engine.categories] or listed, []
-    usable = [e for e in engines.values() if category in (None, *e.categories) and not e.lacks()]
-    first, later = ([e for e in usable if e.role == role] for role in ("default", "fallback"))
-    if not first and not later:
-        message = f"No engine for the category {category} can be used."
-        raise OutriderError("not_installed", message, "See `outrider plugins`.", status=503)
-    return (first, later) if first else (later, [])
+    listed = [engines[name] for name in names]
+    if engine_names(named):
+        return [listed]
+    if listed:
+        rounds = [[e for e in listed if category in (None, *e.categories)] or listed]
+    else:
+        usable = [
+            e for e in host.engines.values() if category in (None, *e.categories) and not e.lacks()
+        ]
+        rounds = [
+            [e for e in usable if e.role == "default"],
+            *([e] for e in usable if e.role == "fallback"),
+        ]
+    first = [engine for engine in added if category in (None, *engine.categories)]
+    later = ([e for e in each if e not in first and not (first and e.lacks())] for each in rounds)
+    if found := [*([engine] for engine in first), *filter(None, later)]:
+        return found
+    message = f"No engine for the category {category} can be used."
+    raise OutriderError("not_installed", message, "See `outrider plugins`.", status=503)

@@ -26,8 +26,9 @@ async def health_of(host: Host, name: str) -> Json:
     }
 
 
-async def reset_health(host: Host) -> None:
-    await host.store.forget(_OWNER, _KIND)
+async def reset_health(host: Host, name: str | None = None) -> None:
+    """Of one engine, or of all."""
+    await (host.store.put(_OWNER, _KIND, name, None) if name else host.store.forget(_OWNER, _KIND))
 
 
 async def take_turn(host: Host, name: str, interval: float, patience: float) -> float:

@@ -1,13 +1,34 @@
-"""Keep web pages out: a browser lets any site send requests to a local port."""
+"""Who is calling. It also keeps web pages out: a browser lets any site reach a local port."""
 
+import hmac
 import ipaddress
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from outrider import OutriderError
+from outrider import Host, OutriderError, Reply, bad_setting
 
+from . import ALLOWED_HOSTS, API_TOKEN, API_TOKEN_FILE
 from .replies import error_reply
+
+OPEN = "open"
+"""The name of a route that also runs for a caller without a token."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    channel: str = ""
+    is_admin: bool = True
+
+
+def caller_of(scope: Scope) -> Caller:
+    caller: Caller | OutriderError = scope["outrider.caller"]
+    if isinstance(caller, OutriderError):
+        raise caller
+    return caller
 
 
 def is_loopback(host: str) -> bool:
@@ -17,26 +38,71 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def _check(headers: Headers) -> None:
-    authority = headers.get("host", "")
-    name = authority if authority.endswith("]") else authority.rsplit(":", 1)[0]
-    if not is_loopback(name):
-        message = "The Host header names another machine."
-        raise OutriderError("host_not_allowed", message, "Use 127.0.0.1 or localhost.", status=403)
-    origin = headers.get("origin")
-    if origin is not None and origin.partition("://")[2].lower() != authority.lower():
-        message = "Requests from other sites' pages are refused."
-        raise OutriderError("origin_not_allowed", message, "Call from a program.", status=403)
+def admin_token(host: Host) -> str:
+    token, path = host.settings[API_TOKEN], host.settings[API_TOKEN_FILE]
+    if path and not token:
+        try:
+            token = Reply("", body=Path(path).expanduser().read_bytes()).text.strip()
+        except OSError as error:
+            raise bad_setting(f"API_TOKEN_FILE cannot be read: {error.strerror}.") from None
+        if not token:
+            raise bad_setting("API_TOKEN_FILE is empty.")
+    if not (token.isascii() and token.isprintable()):
+        raise bad_setting("The API token must be one line of ASCII characters.")
+    return token
+
+
+def _host_name(authority: str) -> str:
+    authority = authority.rpartition("://")[2].rstrip("/").lower()
+    return authority if authority.endswith("]") else authority.rsplit(":", 1)[0]
 
 
 class Gate:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(
+        self, app: ASGIApp, host: Host, open_paths: Collection[str], *, local: bool
+    ) -> None:
+        self._app, self._host, self._open_paths = app, host, open_paths
+        self._token = admin_token(host)
+        self._names = set(map(_host_name, host.settings[ALLOWED_HOSTS]))
+        # A server on the network is reached by names that it cannot know; its token guards it.
+        self._any_name = not (local or self._names)
+
+    def _check_origin(self, headers: Headers) -> None:
+        authority = headers.get("host", "")
+        name = _host_name(authority)
+        if not (self._any_name or is_loopback(name) or name in self._names):
+            hint = "Use 127.0.0.1 or localhost, or list the name in OUTRIDER_ALLOWED_HOSTS."
+            raise OutriderError(
+                "host_not_allowed", "The Host header names another machine.", hint, status=403
+            )
+        origin = headers.get("origin")
+        if origin is not None and origin.partition("://")[2].lower() != authority.lower():
+            message = "Requests from other sites' pages are refused."
+            raise OutriderError("origin_not_allowed", message, "Call from a program.", status=403)
+
+    async def _identify(self, headers: Headers) -> Caller:
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
+        asked, policy = headers.get("x-outrider-channel", "").strip(), self._host.policy
+        if token and policy and (bound := await policy.channel_of(token)):
+            if asked not in ("", bound):
+                message = "This token is bound to another channel."
+                raise OutriderError(
+                    "forbidden", message, "Leave out X-Outrider-Channel.", status=403
+                )
+            return Caller(bound, is_admin=False)
+        if self._token and not hmac.compare_digest(token.encode(), self._token.encode()):
+            hint = "Send the header `Authorization: Bearer TOKEN`."
+            raise OutriderError("unauthorized", "The token is missing or wrong.", hint, status=401)
+        return Caller(asked)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
         try:
-            _check(Headers(scope=scope))
+            self._check_origin(headers)
+            scope["outrider.caller"] = await self._identify(headers)
         except OutriderError as error:
-            await error_reply(error)(scope, receive, send)
-        else:
-            await self._app(scope, receive, send)
+            if error.status != 401 or scope["path"] not in self._open_paths:
+                return await error_reply(error)(scope, receive, send)
+            scope["outrider.caller"] = error
+        return await self._app(scope, receive, send)

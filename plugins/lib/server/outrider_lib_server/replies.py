@@ -2,12 +2,14 @@
 
 import json
 
+import anyio
 from starlette.requests import Request
 from starlette.responses import Response
 
 from outrider import Json, OutriderError, compact
 
 MAX_BODY = 5 * 2**20
+_BODY_SECONDS = 30
 
 
 def json_reply(value: object, status: int = 200) -> Response:
@@ -28,10 +30,14 @@ async def read_object(request: Request) -> Json:
     declared = request.headers.get("content-length", "")
     too_large = declared.isdecimal() and int(declared) > MAX_BODY
     if not too_large:
-        async for chunk in request.stream():
-            body += chunk
-            if too_large := len(body) > MAX_BODY:
-                break
+        with anyio.move_on_after(_BODY_SECONDS) as reading:
+            async for chunk in request.stream():
+                body += chunk
+                if too_large := len(body) > MAX_BODY:
+                    break
+        if reading.cancelled_caught:
+            message = f"The body did not arrive within {_BODY_SECONDS} s."
+            raise OutriderError("body_timeout", message, "Send it again.", status=408)
     if too_large:
         message = f"The body is over the limit of {MAX_BODY // 2**20} MB."
         raise OutriderError("body_too_large", message, "Send less.", status=413)

@@ -1,5 +1,6 @@
 """Build the application from the transports, and run it."""
 
+import asyncio
 import signal
 import socket
 import sys
@@ -14,11 +15,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from outrider import Host, OutriderError, invalid
 
-from .gate import Gate, is_loopback
+from . import ALLOWED_HOSTS
+from .gate import OPEN, Gate, admin_token, is_loopback
 from .replies import error_reply, json_reply
 
 _SHUTDOWN_SECONDS = 5
@@ -39,7 +41,7 @@ async def _failed(request: Request, error: Exception) -> Response:
 
 
 @asynccontextmanager
-async def application(host: Host) -> AsyncIterator[ASGIApp]:
+async def application(host: Host, *, local: bool = True) -> AsyncIterator[ASGIApp]:
     started = time.monotonic()
 
     async def health(request: Request) -> Response:
@@ -56,11 +58,37 @@ async def application(host: Host) -> AsyncIterator[ASGIApp]:
         )
 
     async with AsyncExitStack() as stack:
-        routes = [Route("/health", health)]
+        routes = [Route("/health", health, name=OPEN)]
         for transport in host.plugins.parts("transports").values():
             routes += await stack.enter_async_context(transport.routes())
         handled = dict.fromkeys((OutriderError, HTTPException, ClientDisconnect), _failed)
-        yield Gate(Starlette(routes=routes, exception_handlers=handled))
+        open_paths = {route.path for route in routes if route.name == OPEN}
+        yield Gate(
+            Starlette(routes=routes, exception_handlers=handled), host, open_paths, local=local
+        )
+
+
+def _answering_at_shutdown(app: ASGIApp) -> ASGIApp:
+    """uvicorn cancels the calls that outlast its grace period, and would answer them with a 500."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        has_begun = False
+
+        async def noting(message: Message) -> None:
+            nonlocal has_begun
+            has_begun = True
+            await send(message)
+
+        try:
+            await app(scope, receive, noting)
+        except asyncio.CancelledError:
+            if not has_begun:
+                error = OutriderError(
+                    "shutting_down", "The server is stopping.", "Call again.", status=503
+                )
+                await error_reply(error)(scope, receive, send)
+
+    return answer
 
 
 def _listen(address: str, port: int) -> socket.socket:
@@ -75,13 +103,17 @@ def _listen(address: str, port: int) -> socket.socket:
 
 
 async def serve(host: Host, options: Namespace) -> int:
-    if not is_loopback(options.host):
-        raise invalid("The server listens on loopback only.", "Leave out --host.")
+    local = is_loopback(options.host)
+    if not admin_token(host) and (not local or host.settings[ALLOWED_HOSTS]):
+        hint = "Set OUTRIDER_API_TOKEN or OUTRIDER_API_TOKEN_FILE."
+        raise invalid("A server that other machines can reach needs a token.", hint)
+    for name in host.tools:
+        host.log("info", "registered tool", tool=name)
     host.reside()
     with _listen(options.host, options.port) as listener:
-        async with application(host) as app:
+        async with application(host, local=local) as app:
             config = uvicorn.Config(
-                app,
+                _answering_at_shutdown(app),
                 lifespan="off",
                 ws="none",
                 log_config=None,

@@ -48,7 +48,14 @@ class _Model:
         if not self.lacks():
             return
         # Another process does it: building takes memory that this one would never get back.
-        command = [sys.executable, "-m", f"{__package__}.install", self._source, str(self._folder)]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            f"{__package__}.install",
+            self._source,
+            str(self._folder),
+        ]
         stderr = subprocess.DEVNULL if quiet and not os.isatty(2) else None
         done = await anyio.run_process(
             command, stdin=subprocess.DEVNULL, stderr=stderr, check=False

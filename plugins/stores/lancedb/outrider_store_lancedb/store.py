@@ -1,5 +1,6 @@
 """Keep the Lance tables in step with the ledger, and search them."""
 
+import os
 import platform
 import shutil
 import time
@@ -32,6 +33,7 @@ _EMBEDDING_BATCH = 64
 _EMBEDDING_STEP = 4
 _EMBED_AT_QUERY = {True: 1.0, False: 30.0}
 _LOCK_SECONDS = 45.0
+_ROWS_PER_LOOSE_WRITE = 5000
 
 
 def _no_embeddings(message: str, hint: str) -> OutriderError:
@@ -62,6 +64,8 @@ class LanceStore(SqliteStore):
         if folder not in self._tables:
             if lack := self.lacks():
                 raise _no_embeddings(lack, "Keyword search still works.")
+            # Lance would print its housekeeping as warnings, to the user's terminal.
+            os.environ.setdefault("LANCEDB_LOG", "error")
             from .table import Table
 
             self._tables[folder] = Table(folder, "terms" if folder == self._keywords else "vector")
@@ -139,7 +143,8 @@ class LanceStore(SqliteStore):
             await self._embed_batch(embedder, deadline, yielding=seconds is None)
             if time.monotonic() > deadline:
                 return
-        if seconds is None and Mark.load(folder).loose_writes:
+        mark = Mark.load(folder)
+        if seconds is None and mark.loose_writes > mark.indexed_rows // _ROWS_PER_LOOSE_WRITE:
             await self._with(folder, lambda table: table.tidy(), _LOCK_SECONDS)
 
     async def _embed_batch(self, embedder: Embedder, deadline: float, *, yielding: bool) -> None:

@@ -93,7 +93,8 @@ class Table:
     def _wrote(self, mark: Mark) -> None:
         mark.loose_writes += 1
         mark.save(self.folder)
-        if mark.loose_writes >= _LOOSE_WRITES:
+        # Tidying rewrites the vector index, so a large one waits for more writes.
+        if mark.loose_writes >= _LOOSE_WRITES * (1 + mark.indexed_rows // _ANN_ROWS):
             self.tidy()
 
     def tidy(self, *, erase: bool = False) -> None:

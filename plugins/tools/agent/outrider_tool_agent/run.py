@@ -122,7 +122,7 @@ class _Agent:
     async def _fetch(self, url: str) -> None:
         self.sources[url] = "timeout"
         # A schema is filled from the markup, which the store does not keep.
-        ask = Ask(url, cache="never" if self.form else "fresh")
+        ask = Ask(url, cache="never" if self.form and self.call.online else "fresh")
         with self.step("fetch", url), anyio.move_on_after(self.patience):
             try:
                 self.sources[url] = await read(self.call, ask)
@@ -186,6 +186,7 @@ async def run(call: Call, arguments: Json) -> Json:
         if agent.form
         else not agent.answer.found and "No page answered the prompt.",
         failed and f"{failed} of {len(sources)} pages could not be read.",
+        not call.online and "Only stored pages were read: `web` is switched off.",
         *agent.warnings,
         agent.answer.warning,
         agent.ranking.note,

@@ -53,7 +53,7 @@ async def run(call: Call, arguments: Json) -> Json:
     planned = plan(
         question, [form.words_for(name) for name in form.missing] if form else [], depth.queries
     )
-    warnings: list[str] = []
+    warnings = [] if call.online else ["Only stored pages were read: `web` is switched off."]
     if call.llm:
         try:
             queries = dict.fromkeys([question, *await decompose(call, question, depth.queries - 1)])

@@ -48,23 +48,25 @@ async def from_cache(call: Call, wishes: Wishes, limit: int) -> list[Answer]:
 
 
 async def gather(call: Call, wishes: Wishes, arguments: Json) -> Gathered:
-    first, fallbacks = await choose(
+    first, *fallbacks = await choose(
         call.host, wishes.queries[0].category, arguments.get("search_engines", ())
     )
-    gathered = Gathered(broad={e.name for e in (*first, *fallbacks) if e.priority < _BROAD})
+    broad = {e.name for each in (first, *fallbacks) for e in each if e.priority < _BROAD}
+    gathered = Gathered(broad=broad)
     deadline = time.monotonic() + (
         _FAST_SECONDS if arguments["search_depth"] == "fast" else math.inf
     )
     await _round(call, first, wishes, arguments, gathered, deadline)
-    for engine in fallbacks:
+    for engines in fallbacks:
         count = len(merge(gathered.answers, wishes))
         enough = count >= min(_THIN, arguments["max_results"]) and gathered.has_broad(
             gathered.answers
         )
         if enough or time.monotonic() >= deadline:
             break
-        gathered.signals.append(f"Asked {engine.name}: {_shortfall(gathered.answers, count)}.")
-        await _round(call, [engine], wishes, arguments, gathered, deadline)
+        names = ", ".join(engine.name for engine in engines)
+        gathered.signals.append(f"Asked {names}: {_shortfall(gathered.answers, count)}.")
+        await _round(call, engines, wishes, arguments, gathered, deadline)
     failed = any(answer.code for answer in gathered.answers)
     if failed and not merge(gathered.answers, wishes) and not arguments.get("force_refresh"):
         stored = await from_cache(call, wishes, 2 * arguments["max_results"])

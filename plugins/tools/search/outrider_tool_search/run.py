@@ -34,7 +34,7 @@ async def run(call: Call, arguments: Json) -> Json:
     offline = depth == "ultra-fast" or arguments.get("mode") == "cache"
     if offline and arguments.get("force_refresh"):
         raise invalid("force_refresh goes out, which `ultra-fast` and mode `cache` forbid.")
-    if offline:
+    if offline := offline or not call.online:
         gathered = Gathered(await from_cache(call, wishes, 2 * arguments["max_results"]))
     else:
         await call.progress(0, None, "Asking the engines")

@@ -1,8 +1,9 @@
 """`web_search` and `url_fetch`: one argument each, for small models."""
 
+from collections.abc import Awaitable, Callable, MutableMapping
+from copy import deepcopy
+from functools import partial
 from typing import Any
-
-import anyio
 
 from outrider import Call, Host, Json, OutriderError, Setting, Tool, hookimpl, shorten
 from outrider.schema import array, record, text
@@ -14,6 +15,32 @@ WEB_SEARCH_RESULTS = Setting(
 
 _SECONDS = 10
 _MAX_BYTES = 100_000
+_KEPT, _KEPT_SECONDS = 100, 3600
+
+
+class _Replies:
+    def __init__(self, host: Host) -> None:
+        self._by_channel: dict[tuple[str, str], MutableMapping[object, Json]] = {}
+
+    def of(self, call: Call) -> MutableMapping[object, Json]:
+        from cachetools import TTLCache
+
+        self._by_channel = {key: kept for key, kept in self._by_channel.items() if kept}
+        return self._by_channel.setdefault(
+            (call.channel, call.owner), TTLCache(_KEPT, _KEPT_SECONDS)
+        )
+
+
+async def _remembered(
+    work: Callable[[Call, Json], Awaitable[Json]], call: Call, arguments: Json
+) -> Json:
+    """A channel's replies are kept in memory, whatever lifetime the page states."""
+    if not call.channel:
+        return await work(call, arguments)
+    replies, key = call.host.shared(_Replies), (arguments.get("query"), arguments.get("url"))
+    if (reply := replies.of(call).get(key)) is None:
+        reply = replies.of(call)[key] = await work(call, arguments)
+    return deepcopy(reply)
 
 
 async def _search(call: Call, arguments: Json) -> Json:
@@ -30,6 +57,8 @@ async def _search(call: Call, arguments: Json) -> Json:
 
 
 async def _fetch(call: Call, arguments: Json) -> Json:
+    import anyio
+
     from outrider_lib_pages import Ask, read
 
     with anyio.move_on_after(_SECONDS):
@@ -59,7 +88,7 @@ def tools(host: Host) -> list[Tool]:
             output_schema=record(
                 results=array(record(title=text(), url=text(), snippet=text())), warning=text()
             ),
-            run=_search,
+            run=partial(_remembered, _search),
             cuts=lambda arguments: [shorten("results.snippet", floor=80), shorten("results")],
             listed=listed,
             priority=60,
@@ -74,7 +103,7 @@ def tools(host: Host) -> list[Tool]:
             output_schema=record(
                 title=text(), url=text(), content=text("At most 100 KB."), warning=text()
             ),
-            run=_fetch,
+            run=partial(_remembered, _fetch),
             cuts=lambda arguments: [shorten("content")],
             listed=listed,
             priority=61,

@@ -14,6 +14,7 @@ from outrider import (
     content_hash,
     count_tokens,
     invalid,
+    require_network,
     split_credentials,
 )
 
@@ -57,6 +58,7 @@ async def run(call: Call, arguments: Json) -> Json:
 
 
 async def _check(call: Call, job: Json, budget: int) -> list[Json]:
+    require_network()
     seen = await check(call, job)
     room = budget - _TOKENS_BESIDE_CHANGES
     if job["notification"] != jobs.INLINE:
@@ -131,10 +133,11 @@ async def _create(call: Call, arguments: Json) -> Json:
             group.start_soon(look, url)
     created = []
     for url in urls:
-        key = content_hash(repr((url, selector, notification)))[:12]
+        key = content_hash(repr((url, selector, notification)) + call.channel)[:12]
         new = {
             "id": key,
             "owner": call.owner,
+            "channel": call.channel,
             "url": url,
             "selector": selector,
             "notification": notification,

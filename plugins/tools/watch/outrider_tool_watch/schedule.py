@@ -2,10 +2,11 @@
 
 import math
 import time
+from dataclasses import replace
 
 import anyio
 
-from outrider import Host, Json, OutriderError
+from outrider import Call, Host, Json, OutriderError
 
 from . import jobs
 
@@ -29,13 +30,25 @@ def _claim(stored: Json) -> Json | None:
     return {"next_at": now + stored["interval_seconds"]} if _check_due(stored) <= now else None
 
 
+async def _call_for(host: Host, job: Json) -> Call:
+    """A job obeys its channel. One that outlives its channel belongs to the user, if to anyone."""
+    try:
+        return replace(await host.call_for(job.get("channel", ""), "watch"), owner=job["owner"])
+    except OutriderError as error:
+        if job["owner"] or error.reason != "not_found":
+            raise
+        return Call(host)
+
+
 async def _attend(host: Host, job: Json, places: anyio.Semaphore) -> None:
     from .checking import check
     from .webhooks import deliver
 
     async with places:
         try:
-            call = await host.call_for(job["owner"], "watch")
+            call = await _call_for(host, job)
+            if not call.online:
+                return
             if claimed := await jobs.change(host, job, _claim):
                 await check(call, claimed)
             if job["notification"] != jobs.INLINE:

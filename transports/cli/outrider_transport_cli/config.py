@@ -1,0 +1,84 @@
+"""`outrider config`: show each setting with its source, and edit config.toml."""
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+import tomlkit
+
+from outrider import (
+    Host,
+    Json,
+    Setting,
+    Settings,
+    invalid,
+    nearest,
+    setting_name,
+    split_credentials,
+)
+
+from .calling import print_json
+from .flags import read_text
+from .plugins import declared_settings
+from .userfiles import UserFile
+
+
+def _row(host: Host, setting: Setting[Any]) -> Json:
+    value = host.settings[setting]
+    if setting.secret and value:
+        value = "(set)"
+    elif isinstance(value, str) and "://" in value:
+        value = split_credentials(value)[0]
+    return {"name": setting.name, "value": value, "source": host.settings.source(setting.name)}
+
+
+def _shown(value: object) -> str:
+    return ",".join(value) if isinstance(value, tuple) else str(value)
+
+
+def _save(host: Host, name: str, value: Any) -> None:
+    """None removes the line."""
+    file = UserFile.read(host.settings.config_path)
+    document = tomlkit.parse(file.text)
+    spellings = [key for key in document if setting_name(key) == name] or [name.lower()]
+    for key in spellings:
+        if value is None:
+            document.pop(key, None)
+        else:
+            document[key] = list(value) if isinstance(value, tuple) else value
+    file.write(document.as_string())
+    if host.settings.source(name) == "environment":
+        print(
+            f"OUTRIDER_{name} is set in the environment, and wins over the file.", file=sys.stderr
+        )
+
+
+def _value(host: Host, setting: Setting[Any], given: str | None) -> Any:
+    if given is None or setting.name == "DATA_DIR":
+        raise invalid("`set` needs a value, and cannot move the data folder, which holds the file.")
+    value = setting.parse(read_text("-") if given == "-" else given)
+    # A value that the host refuses would stop every command, this one included.
+    Host(Settings({"data_dir": host.settings.data_dir, setting.name: value}, {}), installed=False)
+    return value
+
+
+async def run(host: Host, options: Namespace) -> int:
+    known, name = declared_settings(host), setting_name(options.name or "")
+    if options.action == "path":
+        print(host.settings.config_path)
+    elif options.action == "list":
+        rows = [_row(host, setting) for _, setting in sorted(known.items())]
+        lines = (
+            f"{row['name']:<28}{row['source']:<13}{_shown(row['value'])}".rstrip() for row in rows
+        )
+        print_json({"settings": rows}) if options.json else print("\n".join(lines))
+    elif options.action == "unset" and name in host.settings.file_values:
+        _save(host, name, None)
+    elif name not in known:
+        raise invalid(f"There is no setting {name!r}.", nearest(name, map(str.lower, known)))
+    elif options.action == "get":
+        row = _row(host, known[name])
+        print_json(row) if options.json else print(_shown(row["value"]))
+    elif options.action == "set":
+        _save(host, name, _value(host, known[name], options.value))
+    return 0

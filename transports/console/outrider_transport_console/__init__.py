@@ -1,0 +1,29 @@
+"""The console: one page for running tools, and for looking at what is stored."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from outrider import Host, Transport, hookimpl
+
+
+class Console(Transport):
+    name = "console"
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    def lacks(self) -> str | None:
+        has_rest = "rest" in self._host.plugins.parts("transports")
+        return None if has_rest else "the routes that it calls: install outrider-transport-rest"
+
+    @asynccontextmanager
+    async def routes(self) -> AsyncIterator[Sequence[Any]]:
+        from .serving import console_routes
+
+        yield console_routes(self._host)
+
+
+@hookimpl
+def transports(host: Host) -> list[Transport]:
+    return [Console(host)]
