@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from ._errors import OutriderError
@@ -43,6 +44,12 @@ def clean_url(text: str) -> str:
 
 def join_url(base: str, reference: str) -> str | None:
     """Resolve a link as a browser would; None if it is no address."""
+    # A page's links are resolved for its list and again for its text; a data: address is not kept.
+    return (_joined if len(reference) < 500 else _joined.__wrapped__)(base, reference)
+
+
+@lru_cache(maxsize=2048)
+def _joined(base: str, reference: str) -> str | None:
     import ada_url
 
     try:

@@ -51,7 +51,11 @@ def decide(
     inside = np.zeros(len(blocks), bool)
     inside[layout.start[body] : layout.end[body]] = True
     inside &= in_body
-    kept |= inside & np.isin(kind, ("code", "table")) & ((chance > _UNLIKELY) | (links * 2 < size))
+    kept |= (
+        inside
+        & ((kind == "code") | (kind == "table"))
+        & ((chance > _UNLIKELY) | (links * 2 < size))
+    )
     if is_manual or len(blocks) <= _PLAIN_BLOCKS:
         kept |= (
             inside
@@ -66,9 +70,11 @@ def decide(
         & (by_key(layout.section, kept * size) > size)
         & (chance > _UNLIKELY)
     )
-    kept |= inside & (size > 0) & _in_listed_data(boxes, layout, kept, links, size)
-    beside_text = layout.nearby(kept, -1, 1) > 0
-    kept |= inside & (kind == "image") & (beside_text | _in_the_flow(layout, kept, size))
+    if (left_out := inside & (size > 0) & ~kept).any():
+        kept |= left_out & _in_listed_data(boxes, layout, kept, links, size)
+    if (images := inside & (kind == "image")).any():
+        beside_text = layout.nearby(kept, (-1, 1))[0] > 0
+        kept |= images & (beside_text | _in_the_flow(layout, kept, size))
     return list((kept if kept.any() else ~kept).tolist())
 
 

@@ -89,8 +89,12 @@ def first_pass(
     own: Array, landmarks: Array, layout: Layout, tokens: Tokens, vocabulary: Vocabulary
 ) -> Array:
     size, index = own[:, 0], np.arange(layout.size)
-    words, inline = vocabulary.summarise(tokens.words), vocabulary.summarise(tokens.inline)
-    names = vocabulary.summarise(tokens.boxes)
+    summary = vocabulary.summarise([*tokens.words, *tokens.inline, *tokens.boxes])
+    words, inline, names = (
+        summary[: layout.size],
+        summary[layout.size : 2 * layout.size],
+        summary[2 * layout.size :],
+    )
     sums = np.column_stack([own[:, :7], words[:, 0] * size, np.ones(layout.size)])
     boxed = layout.in_boxes(sums)
     share = boxed[:, 0] / max(boxed[0, 0], 1)
@@ -121,8 +125,7 @@ def first_pass(
         columns += [about_box[level], (index - layout.start[level]) / boxed[level, 8]]
     columns += [about_box[layout.levels[3], :5]]
 
-    for before, after in ((-1, -1), (1, 1), (-5, -1), (1, 5)):
-        near = layout.nearby(sums, before, after)
+    for near in layout.nearby(sums, (-1, -1), (1, 1), (-5, -1), (1, 5)):
         per_char = 1 / np.maximum(near[:, 0], 1)
         columns += [near[:, 0], near[:, 1] * per_char, near[:, 7] * per_char]
     heading = layout.heading
@@ -165,13 +168,14 @@ def second_pass(first: Array, chance: Array, layout: Layout) -> Array:
     boxed, total = layout.in_boxes(sums), mass.sum() + 1e-6
     columns = [first, chance, np.cumsum(mass) / total, np.full(layout.size, total)]
     columns += [chance - chance.max(), np.full(layout.size, (mass * chance).sum() / total)]
-    for before, after in ((-1, -1), (1, 1), (-3, -1), (1, 3), (-12, -1), (1, 12)):
-        near = layout.nearby(sums, before, after)
-        columns.append(near[:, 0] / np.maximum(near[:, 1], 1))
+    near = layout.nearby(sums, (-1, -1), (1, 1), (-3, -1), (1, 3), (-12, -1), (1, 12))
+    columns.append((near[..., 0] / np.maximum(near[..., 1], 1)).T)
     for level in layout.levels:
-        columns += [boxed[level, 0] / boxed[level, 1], boxed[level, 0] / total]
+        held, whole = boxed[level].T
+        columns += [held / whole, held / total]
     for keys in (layout.section, layout.kind[layout.box], layout.kind[layout.levels[0]]):
-        columns += [by_key(keys, mass) / by_key(keys, size), by_key(keys, mass) / total]
+        held = by_key(keys, mass)
+        columns += [held / by_key(keys, size), held / total]
     # The box that would score best if it were the whole answer.
     best = int(np.argmax(boxed[:, 0] / (boxed[:, 1] + total)))
     index = np.arange(layout.size)

@@ -21,6 +21,10 @@ class Layout:
         self.start = np.array([box.start for box in boxes])
         self.end = np.array([box.end for box in boxes])
         self.parent = np.array([box.parent for box in boxes])
+        self._jumps = [self.parent]
+        """Each box's parent, its second ancestor, its fourth, and so on."""
+        while (further := self._jumps[-1][self._jumps[-1]]).any():
+            self._jumps.append(further)
         groups, kinds = [0], [0]
         known: dict[tuple[int, str, str], int] = {}
         for index, box in enumerate(boxes[1:], 1):
@@ -48,18 +52,17 @@ class Layout:
         summed: Array = running[self.end] - running[self.start]
         return summed
 
-    def nearby(self, values: Array, before: int, after: int) -> Array:
-        """Sum values over the blocks from `before` to `after` places away from each."""
-        running, index = _running(values), np.arange(self.size)
-        low, high = (np.minimum(np.maximum(index + k, 0), self.size) for k in (before, after + 1))
-        summed: Array = running[high] - running[low]
+    def nearby(self, values: Array, *windows: tuple[int, int]) -> Array:
+        """For each window, sum values over the blocks from so many to so many places away."""
+        places = np.add(windows, (0, 1))[:, :, None] + np.arange(self.size)
+        edges = _running(values)[np.minimum(np.maximum(places, 0), self.size)]
+        summed: Array = edges[:, 1] - edges[:, 0]
         return summed
 
     def down_paths(self, values: Array, combine: np.ufunc) -> Array:
         """Combine values of boxes along each path from the root, whose value must be neutral."""
-        reach = self.parent
-        while reach.any():
-            values, reach = combine(values, values[reach]), reach[reach]
+        for reach in self._jumps:
+            values = combine(values, values[reach])
         return values
 
     def shared_with(self, block: int) -> Array:
@@ -73,7 +76,7 @@ class Layout:
 
 def _running(values: Array) -> Array:
     running = np.zeros((len(values) + 1, *values.shape[1:]))
-    np.cumsum(values, axis=0, out=running[1:])
+    values.cumsum(axis=0, out=running[1:])
     return running
 
 

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -13,6 +14,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:_+[a-z0-9]+)*(?:\+\+|#(?!\w))?")
 _WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]|[{_INDIC}])+(?:\+\+|#(?!\w))?")
+_OTHER_LETTER = re.compile(r"[^\x00-\xa9\xab\xbb\u2000-\u206f\u2190-\u245f]")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0652]")
 _SCRIPT_LANGUAGES = (
@@ -55,12 +57,14 @@ def _words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     unaccented = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return _WORD.findall(unicodedata.normalize("NFC", unaccented))
+    # Much English text is ASCII but for its dashes and quotation marks.
+    pattern = _WORD if _OTHER_LETTER.search(unaccented) else _ASCII_WORD
+    return pattern.findall(unicodedata.normalize("NFC", unaccented))
 
 
 def terms(text: str) -> list[str]:
     """Return the stems of a text. `max_connections` gives itself and its two parts."""
-    return [term for word in _words(text) for term in _terms_of(word)]
+    return list(chain.from_iterable(map(_terms_of, _words(text))))
 
 
 def query_terms(text: str) -> list[str]:

@@ -66,6 +66,10 @@ class Database:
         # SQLite waits for a busy writer by sleeping; threads of one process can queue instead.
         self._writer = threading.Lock()
 
+    @property
+    def has_idle(self) -> bool:
+        return bool(self._idle)
+
     def _open(self) -> sqlite3.Connection:
         return sqlite3.connect(
             self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False

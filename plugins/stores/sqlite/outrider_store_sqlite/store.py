@@ -134,6 +134,10 @@ class SqliteStore(Store):
         return await self.read(pages.stats, shelf)
 
     async def get(self, owner: str, kind: str, key: str) -> Json | None:
+        # One small row, which in WAL mode waits for no writer, costs less than a thread would.
+        if self.database.has_idle:
+            with self.database.reading() as db:
+                return _record(db, owner, kind, key)
         return await self.read(_record, owner, kind, key)
 
     async def update(
