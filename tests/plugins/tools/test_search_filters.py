@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from outrider import EngineError, Hit, Page, Shelf
 from outrider.testing import Answer, article
-from outrider_lib_pages import page_key
+from outrider_lib_pages.addresses import page_key
 from support import PARTIAL, Fixed, failure, plugin, publish_manual, run
 
 pytestmark = pytest.mark.anyio

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from outrider import Host, Json, OutriderError, Shelf, nearest, printable
-from outrider_lib_pool import reset_health
+from outrider_lib_pool.health import reset_health
 
 from .calling import print_json
 from .engine_check import check_engines

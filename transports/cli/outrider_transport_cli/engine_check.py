@@ -5,7 +5,8 @@ from pathlib import Path
 import anyio
 
 from outrider import Engine, Host, Json, invalid
-from outrider_lib_pool import choose, probe
+from outrider_lib_pool.asking import probe
+from outrider_lib_pool.choosing import choose
 
 _VERDICTS = {
     None: "working",

@@ -12,7 +12,7 @@ import anyio
 from playwright.async_api import BrowserContext, Error, async_playwright
 
 from outrider import Host, OutriderError, clean_url
-from outrider_lib_pages import login_path
+from outrider_lib_pages.asking import login_path
 
 from . import BrowserTier
 from .pool import cannot_start

@@ -3,10 +3,7 @@
 from .keywords import best_span, bm25, fuse
 from .passages import Passage, headings, paragraph_end, passages, plain, sentences
 from .quotes import (
-    CITATION,
-    CITATION_FORMAT,
     CLIP_BEST_QUOTE,
-    EVIDENCE,
     citation_id,
     cite,
     citing,
@@ -20,10 +17,7 @@ from .terms import is_english, names_in, query_terms, telling_words, terms
 from .verdicts import judge
 
 __all__ = [
-    "CITATION",
-    "CITATION_FORMAT",
     "CLIP_BEST_QUOTE",
-    "EVIDENCE",
     "Passage",
     "Ranked",
     "Ranking",

@@ -6,30 +6,8 @@ from html import escape
 from urllib.parse import quote
 
 from outrider import Cut, Json, Page
-from outrider.schema import choice, integer, nullable, number, record, text
 
 from .passages import Passage, plain
-
-EVIDENCE = record(
-    "A quote: exactly markdown[start:end] of the snapshot named by content_hash.",
-    title=text(),
-    url=text(),
-    section_heading=nullable(text()),
-    excerpt=text(),
-    score=number(),
-    citation_id=text(),
-    source_span=record(start=integer(), end=integer()),
-    content_hash=text(),
-)
-CITATION = record(
-    index=integer(),
-    url=text(),
-    title=text(),
-    snippet=text(),
-    citation_id=text(),
-    link=text("Opens the page at the quote."),
-)
-CITATION_FORMAT = choice(["numbered", "json", "anthropic_tags"])
 
 _SNIPPET_CHARS = 100
 _FRAGMENT_WORDS = 5

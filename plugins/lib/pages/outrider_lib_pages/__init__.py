@@ -1,28 +1,13 @@
-"""From an address to a stored snapshot, for every tool that reads pages."""
+"""From an address to a stored snapshot, for every tool that reads pages. Start at `reader.read`."""
 
 from outrider import Setting, hookimpl
 
-from .addresses import Domains, page_key, without_tracking
-from .asking import Ask, Read, login_path, shelf_for
-from .freshness import CACHE_TTL, describe_change, timestamp
-from .reader import read, recall, snapshot_by_hash
-from .tiers import TIER_MEMORY
-
-__all__ = [
-    "CACHE_TTL",
-    "Ask",
-    "Domains",
-    "Read",
-    "describe_change",
-    "login_path",
-    "page_key",
-    "read",
-    "recall",
-    "shelf_for",
-    "snapshot_by_hash",
-    "timestamp",
-    "without_tracking",
-]
+CACHE_TTL = Setting(
+    "CACHE_TTL", 3600.0, "Seconds that a search reply, or a page that states no lifetime, is fresh."
+)
+TIER_MEMORY = Setting(
+    "TIER_MEMORY", 86400.0, "Seconds to remember that a site needs a costlier way of fetching."
+)
 
 
 @hookimpl

@@ -5,11 +5,8 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 
-from outrider import Json, Page, Setting, http_date
+from outrider import Json, Page, http_date
 
-CACHE_TTL = Setting(
-    "CACHE_TTL", 3600.0, "Seconds that a search reply, or a page that states no lifetime, is fresh."
-)
 _MAX_AGE = re.compile(r'(?<![\w-])max-age\s*=\s*"?(-?\d{1,12})')
 
 

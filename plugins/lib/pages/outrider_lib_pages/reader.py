@@ -8,9 +8,9 @@ import anyio
 
 from outrider import Call, Document, Host, OutriderError, Page, Shelf, host_of, require_network
 
-from . import tiers
+from . import CACHE_TTL, tiers
 from .asking import Ask, Read, cleaned, login_path, shelf_for, view_key
-from .freshness import CACHE_TTL, lifetime, may_store
+from .freshness import lifetime, may_store
 
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 _OUTAGES = ("fetch_failed", "timeout", "blocked_by_challenge", "error_page", "http_429", "http_5")

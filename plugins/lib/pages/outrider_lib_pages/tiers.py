@@ -13,7 +13,6 @@ from outrider import (
     OutriderError,
     Reply,
     Request,
-    Setting,
     View,
     Visit,
     clean_url,
@@ -22,11 +21,9 @@ from outrider import (
     origin_of,
 )
 
+from . import TIER_MEMORY
 from .asking import Ask, load_login
 
-TIER_MEMORY = Setting(
-    "TIER_MEMORY", 86400.0, "Seconds to remember that a site needs a costlier way of fetching."
-)
 _MAX_REFRESHES = 5
 # One script-built page says little about its neighbours; several in a row do.
 _SHELLS_TO_REMEMBER = 3

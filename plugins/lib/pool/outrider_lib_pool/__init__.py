@@ -4,13 +4,7 @@ from typing import Any
 
 from outrider import Host, Setting, hookimpl
 
-from .asking import Answer, ask, probe
-from .choosing import choose
-from .health import health_of, reset_health
-from .settings import ENGINE_TIMEOUT, ENGINES, url_setting
-
-__all__ = ["ENGINE_TIMEOUT", "Answer", "ask", "choose", "health_of", "probe", "reset_health"]
-
+from .options import ENGINE_TIMEOUT, ENGINES, url_setting
 
 _DECLARE_THEIR_OWN = ("searxng", "ddgs", "feeds")
 

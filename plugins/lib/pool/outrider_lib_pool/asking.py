@@ -24,7 +24,7 @@ from outrider_lib_pages import CACHE_TTL
 
 from . import health
 from .courier import deliver
-from .settings import ENGINE_TIMEOUT, url_setting
+from .options import ENGINE_TIMEOUT, url_setting
 
 _HINTS = {
     "blocked": "It refuses this machine for now. A SearXNG instance or a Brave key avoids that.",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from outrider import Engine, Host, OutriderError, invalid, nearest
 
 from . import providers
-from .settings import allowed_engines, engine_names
+from .options import allowed_engines, engine_names
 
 
 async def choose(host: Host, category: str | None, named: Sequence[str]) -> list[list[Engine]]:

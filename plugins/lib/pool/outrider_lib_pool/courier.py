@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from outrider import Engine, Host, Reply, Request, Visit, clean_url, origin_of
 
-from .settings import url_setting
+from .options import url_setting
 
 _BROWSER_HEADERS = {
     "user-agent": (

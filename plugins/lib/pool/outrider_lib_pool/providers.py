@@ -16,7 +16,7 @@ from outrider import (
 
 from .asking import probe
 from .health import health_of, reset_health
-from .settings import allowed_engines
+from .options import allowed_engines
 
 _KEY = ("*", "settings", "providers")
 _MOST = 20

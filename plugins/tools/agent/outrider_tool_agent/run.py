@@ -11,7 +11,8 @@ from outrider import Call, Json, OutriderError, clean_url, invalid, split_creden
 from outrider_lib_answers import Answer, Cited, Form, answer_from
 from outrider_lib_evidence import Ranking, citing, rank, telling_words
 from outrider_lib_llm.uses import decompose, fallback_note
-from outrider_lib_pages import Ask, Read, read
+from outrider_lib_pages.asking import Ask, Read
+from outrider_lib_pages.reader import read
 
 from .leads import Leads
 

@@ -6,7 +6,9 @@ import anyio
 
 from outrider import Call, Filter, Json, Match, OutriderError, Shelf, clean_url, invalid
 from outrider_lib_evidence import best_span, citation_id, plain, query_terms, terms
-from outrider_lib_pages import Ask, describe_change, read, shelf_for, timestamp
+from outrider_lib_pages.asking import Ask, shelf_for
+from outrider_lib_pages.freshness import describe_change, timestamp
+from outrider_lib_pages.reader import read
 
 from .finding import find
 

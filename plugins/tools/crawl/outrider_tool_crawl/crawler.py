@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import anyio
 
 from outrider import Call, Json, OutriderError, Page
-from outrider_lib_pages import Ask, Read, read
+from outrider_lib_pages.asking import Ask, Read
+from outrider_lib_pages.reader import read
 
 from .frontier import Frontier
 from .manners import Manners

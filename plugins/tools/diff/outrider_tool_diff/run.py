@@ -4,7 +4,8 @@ import anyio
 
 from outrider import Call, Cut, Json, OutriderError, clean_url, content_hash, drop, invalid, shorten
 from outrider_lib_changes import Comparison, first_hunks
-from outrider_lib_pages import Ask, read, recall, snapshot_by_hash
+from outrider_lib_pages.asking import Ask
+from outrider_lib_pages.reader import read, recall, snapshot_by_hash
 
 
 async def _text(call: Call, side: Json, use_auth: bool, *, stored: bool) -> str:

@@ -9,7 +9,8 @@ from outrider import Call, Json, OutriderError, Request, clean_url, compact, inv
 from outrider_extractor_html.tree import select
 from outrider_lib_evidence import bm25, passages, plain, query_terms, terms
 from outrider_lib_llm.uses import fallback_note, fill_gaps
-from outrider_lib_pages import Ask, read
+from outrider_lib_pages.asking import Ask
+from outrider_lib_pages.reader import read
 from outrider_lib_schemas import leaves, simplified
 
 from . import about, structures

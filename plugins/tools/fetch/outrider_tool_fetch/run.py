@@ -7,14 +7,9 @@ import anyio
 
 from outrider import Call, Json, Page, View, invalid
 from outrider_lib_evidence import citing, evidence_item, passages, rank
-from outrider_lib_pages import (
-    Ask,
-    Read,
-    describe_change,
-    read,
-    snapshot_by_hash,
-    timestamp,
-)
+from outrider_lib_pages.asking import Ask, Read
+from outrider_lib_pages.freshness import describe_change, timestamp
+from outrider_lib_pages.reader import read, snapshot_by_hash
 
 from .cutting import GAP, cut_text
 from .sections import find_section, outline

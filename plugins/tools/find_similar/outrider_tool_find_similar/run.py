@@ -7,7 +7,9 @@ import anyio
 
 from outrider import Call, Json, Page, clean_url, invalid, origin_of
 from outrider_lib_evidence import Passage, citing, evidence_item, fuse, telling_words
-from outrider_lib_pages import Ask, Domains, read
+from outrider_lib_pages.addresses import Domains
+from outrider_lib_pages.asking import Ask
+from outrider_lib_pages.reader import read
 
 from . import COLD_START_THRESHOLD
 from .signals import Seed, Signals, look_in_store, look_next_door, look_on_web, read_quietly

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 from outrider import Call, Filter, Json, Match, OutriderError, Page, Shelf
 from outrider_lib_evidence import bm25, is_english, plain, query_terms, telling_words, terms
-from outrider_lib_pages import Ask, Domains, page_key, read, recall
+from outrider_lib_pages.addresses import Domains, page_key
+from outrider_lib_pages.asking import Ask
+from outrider_lib_pages.reader import read, recall
 
 _KEY_WORDS, _WEB_WORDS = 16, 8
 _OPENING_CHARS = 1200

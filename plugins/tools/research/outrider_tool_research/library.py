@@ -9,7 +9,9 @@ import anyio
 
 from outrider import Call, Json, OutriderError, Page
 from outrider_lib_evidence import fuse
-from outrider_lib_pages import Ask, Domains, page_key, read
+from outrider_lib_pages.addresses import Domains, page_key
+from outrider_lib_pages.asking import Ask
+from outrider_lib_pages.reader import read
 
 _QUERY_SECONDS, _PAGE_SECONDS = 10.0, 8.0
 _THIN_CHARS, _TEASER_CHARS = 50, 2000

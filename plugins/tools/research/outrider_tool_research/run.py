@@ -11,7 +11,7 @@ from outrider import Call, Json, OutriderError, Page, invalid
 from outrider_lib_answers import Cited, Form
 from outrider_lib_evidence import citing
 from outrider_lib_llm.uses import decompose, fallback_note
-from outrider_lib_pages import Domains
+from outrider_lib_pages.addresses import Domains
 
 from . import agreement, reporting
 from .findings import Findings, examine, unmentioned

@@ -13,8 +13,26 @@ from outrider.schema import (
     text,
     texts,
 )
-from outrider_lib_evidence import CITATION, CITATION_FORMAT, EVIDENCE
 
+_EVIDENCE = record(
+    "A quote: exactly markdown[start:end] of the snapshot named by content_hash.",
+    title=text(),
+    url=text(),
+    section_heading=nullable(text()),
+    excerpt=text(),
+    score=number(),
+    citation_id=text(),
+    source_span=record(start=integer(), end=integer()),
+    content_hash=text(),
+)
+_CITATION = record(
+    index=integer(),
+    url=text(),
+    title=text(),
+    snippet=text(),
+    citation_id=text(),
+    link=text("Opens the page at the quote."),
+)
 _RESULT = record(
     title=text(),
     url=text(),
@@ -82,7 +100,7 @@ SEARCH = Tool(
         "max_content_chars": integer("Of each page's markdown, cut at a paragraph.", minimum=1),
         "content_max_chars": integer("Of each page's markdown.", minimum=1, default=30_000),
         "max_total_chars": integer("Of all pages' markdown.", minimum=1, default=50_000),
-        "citation_format": CITATION_FORMAT,
+        "citation_format": choice(["numbered", "json", "anthropic_tags"]),
     },
     required=["query"],
     positional=["query"],
@@ -90,9 +108,9 @@ SEARCH = Tool(
         query=text(),
         answer=text("[N] is the `index` of a citation."),
         synthesis_status=choice(["quotes", "llm", "no_answer"]),
-        evidence=array(EVIDENCE),
+        evidence=array(_EVIDENCE),
         results=array(_RESULT),
-        citations=array(CITATION),
+        citations=array(_CITATION),
         citations_xml=text(),
         highlights=array(mapping()),
         images=array(record(url=text(), source_url=text(), alt=text())),

@@ -10,7 +10,9 @@ import anyio
 
 from outrider import Call, Engine, Filter, Hit, Json, Query, Shelf
 from outrider_lib_evidence import plain
-from outrider_lib_pool import Answer, ask, choose, health_of
+from outrider_lib_pool.asking import Answer, ask
+from outrider_lib_pool.choosing import choose
+from outrider_lib_pool.health import health_of
 
 from .merging import merge
 from .wishes import Wishes

@@ -7,8 +7,9 @@ from datetime import date
 
 from outrider import Hit, OutriderError, clean_url, host_of, split_credentials
 from outrider_lib_engines import day
-from outrider_lib_pages import Read, page_key, without_tracking
-from outrider_lib_pool import Answer
+from outrider_lib_pages.addresses import page_key, without_tracking
+from outrider_lib_pages.asking import Read
+from outrider_lib_pool.asking import Answer
 
 from .wishes import Wishes
 

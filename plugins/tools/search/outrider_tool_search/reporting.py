@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from outrider import Json, OutriderError, origin_of
 from outrider_lib_evidence import paragraph_end
-from outrider_lib_pages import timestamp
-from outrider_lib_pool import Answer
+from outrider_lib_pages.freshness import timestamp
+from outrider_lib_pool.asking import Answer
 
 from .gathering import Gathered
 from .merging import Candidate

@@ -9,7 +9,8 @@ import anyio
 
 from outrider import Call, Json, OutriderError, invalid
 from outrider_lib_evidence import Ranked, Ranking, citing, evidence_item, rank
-from outrider_lib_pages import Ask, read
+from outrider_lib_pages.asking import Ask
+from outrider_lib_pages.reader import read
 
 from . import reporting, scoring
 from .gathering import CACHE, Gathered, from_cache, gather

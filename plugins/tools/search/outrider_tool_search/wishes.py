@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from outrider import Json, OutriderError, Query, clean_url, invalid
 from outrider_lib_evidence import plain
-from outrider_lib_pages import Domains, page_key
+from outrider_lib_pages.addresses import Domains, page_key
 
 _DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _OPERATOR = re.compile(r"(?<!\S)(-?)site:(\S+)", re.I)

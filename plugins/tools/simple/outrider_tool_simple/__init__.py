@@ -59,7 +59,8 @@ async def _search(call: Call, arguments: Json) -> Json:
 async def _fetch(call: Call, arguments: Json) -> Json:
     import anyio
 
-    from outrider_lib_pages import Ask, read
+    from outrider_lib_pages.asking import Ask
+    from outrider_lib_pages.reader import read
 
     with anyio.move_on_after(_SECONDS):
         found = await read(call, Ask(arguments["url"]))

@@ -6,7 +6,9 @@ import anyio
 
 from outrider import Call, Json, OutriderError, Page, View, invalid
 from outrider_lib_evidence import judge
-from outrider_lib_pages import Ask, read, snapshot_by_hash, timestamp
+from outrider_lib_pages.asking import Ask
+from outrider_lib_pages.freshness import timestamp
+from outrider_lib_pages.reader import read, snapshot_by_hash
 
 _SOURCES = ("url", "content_hash", "citation_id")
 _HASH_DIGITS = 8

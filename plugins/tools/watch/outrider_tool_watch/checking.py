@@ -6,7 +6,8 @@ import anyio
 
 from outrider import Call, Json, OutriderError, Shelf, View
 from outrider_lib_changes import Comparison
-from outrider_lib_pages import Ask, Read, read
+from outrider_lib_pages.asking import Ask, Read
+from outrider_lib_pages.reader import read
 
 from . import jobs
 from .noise import Verdict, weigh
