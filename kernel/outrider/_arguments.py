@@ -25,9 +25,7 @@ def prepare(schema: Json, arguments: Mapping[str, Any]) -> Json:
     from jsonschema.exceptions import best_match
 
     try:
-        # The round trip replaces lone surrogates, which nothing downstream could encode.
-        sent = json.dumps(arguments, ensure_ascii=False, allow_nan=False)
-        values: Json = _coerce(schema, json.loads(sent.encode(errors="replace")), "")
+        values: Json = _coerce(schema, _plain(arguments), "")
     except (TypeError, ValueError, RecursionError) as error:
         raise invalid(f"The arguments are not plain JSON values: {error}.") from None
     if fault := best_match(Draft202012Validator(schema).iter_errors(values)):
@@ -41,6 +39,13 @@ def prepare(schema: Json, arguments: Mapping[str, Any]) -> Json:
     return {name: field["default"] for name, field in fields if "default" in field} | values
 
 
+def _plain(value: object) -> Any:
+    """Refuse NaN and replace lone surrogates, which nothing downstream could encode."""
+    return json.loads(
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="replace")
+    )
+
+
 def _shown(value: object) -> str:
     brief = isinstance(value, int | float) or (isinstance(value, str) and len(value) <= 24)
     return repr(value)[:30] if brief else "the value"
@@ -49,7 +54,7 @@ def _shown(value: object) -> str:
 def _coerce(schema: Json, value: Any, path: str) -> Any:
     kind = schema.get("type")
     if isinstance(value, str):
-        value = _from_text(schema, value)
+        value = _from_text(schema, value, path)
     if kind == "integer" and isinstance(value, float) and value.is_integer():
         return int(value)
     if kind == "string" and type(value) in (int, float):
@@ -77,21 +82,25 @@ def _coerce_fields(schema: Json, value: Json, path: str) -> Json:
     }
 
 
-def _from_text(schema: Json, text: str) -> Any:
+def _from_text(schema: Json, text: str, path: str) -> Any:
     kind, word = schema.get("type"), text.strip()
     if "enum" in schema:
         return next((name for name in schema["enum"] if name.lower() == word.lower()), text)
     if kind == "boolean":
         return TRUTH.get(word.lower(), text)
-    with suppress(ValueError):
-        if kind in ("integer", "number") and math.isfinite(float(word)):
-            return float(word)
-        if kind in ("array", "object"):
-            parsed = json.loads(word.encode(errors="replace"))
-            parsed = json.loads(json.dumps(parsed, ensure_ascii=False).encode(errors="replace"))
-            if schema.get("items", {}).get("type") != "string":
-                return parsed
-            # A query such as `[1, 2]` is text, not a list of queries.
+    if kind in ("integer", "number"):
+        with suppress(ValueError):
+            return float(word) if math.isfinite(float(word)) else text
+    if schema.get("items", {}).get("type") == "string":
+        # A query such as `[1, 2]` is text, not a list of queries.
+        with suppress(ValueError, RecursionError):
+            parsed = _plain(json.loads(word))
             if isinstance(parsed, list) and all(isinstance(item, str) for item in parsed):
                 return parsed
+    elif kind in ("array", "object"):
+        try:
+            return _plain(json.loads(word))
+        except ValueError as error:
+            hint = "Give plain JSON: no comments, trailing commas or code fence."
+            raise invalid(f"{path.rstrip('.')} is not JSON: {error}.", hint) from None
     return text

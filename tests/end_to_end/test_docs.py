@@ -2,7 +2,8 @@ import re
 import runpy
 
 from outrider import Host, Settings
-from support import ROOT
+from outrider.testing import Answer, article
+from support import ROOT, run
 
 DOCS = ROOT / "docs"
 
@@ -30,3 +31,39 @@ def test_links_between_pages_hold():
     for page in (ROOT / "README.md", *DOCS.glob("*.md")):
         for target in re.findall(r"\]\((?!http)([\w./-]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_documented_commands_run(env, web, tmp_path):
+    """Every site that they name is played by the loopback web."""
+    recipe = '<script type="application/ld+json">{"@type": "Recipe", "name": "Tea", "recipeIngredient": ["tea"]}</script>'
+    table = "<h2>Match objects</h2><table><tr><th>Port<th>Use<tr><td>5432<td>Default</table>"
+    page = (
+        article(
+            "Python and Postgres", "A partial index is an index built over a subset of a table."
+        )
+        + table
+        + recipe
+    )
+    web.add("*", page)
+    web.add("/search", Answer.json({"results": [{"url": f"{web.origin}/a", "title": "Python"}]}))
+    for name, text in {"page.html": page, "old.md": "One two.", "new.md": "One three."}.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    pages = "".join(
+        file.read_text("utf-8") for file in (ROOT / "README.md", *sorted(DOCS.glob("*.md")))
+    )
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", pages, re.S)).replace("\\\n", "")
+    lines = re.findall(r"(?m)^(?:uv run )?outrider (?!serve)(.*?)(?: +# .*)?$", blocks)
+    lines += re.findall(r"\| `outrider ([^`]*)` \|", pages)
+    script = re.sub(
+        r"[\w.]+\.(?:org|dev)/",
+        f"{web.origin}/",
+        "\n".join(["fetch go.dev/doc/devel/release", *lines]),
+    )
+    done = run(
+        env | {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)},
+        "shell",
+        input=script,
+        cwd=tmp_path,
+    )
+    assert len(lines) > 25
+    assert done.returncode == 0, done.stderr

@@ -52,7 +52,7 @@ def test_an_unknown_argument_names_the_nearest():
 def test_an_error_never_repeats_a_long_value():
     with pytest.raises(OutriderError) as raised:
         prepare(SCHEMA, {"headers": "Authorization: Bearer secret-secret-secret"})
-    assert raised.value.message == "headers: the value is not of type 'object'."
+    assert raised.value.message == "headers is not JSON: Expecting value: line 1 column 1 (char 0)."
 
 
 @given(st.dictionaries(st.sampled_from(list(SCHEMA["properties"])), JSON))
@@ -63,3 +63,9 @@ def test_anything_is_either_accepted_or_refused_clearly(arguments):
         assert error.status == 400
     else:
         assert prepare(SCHEMA, once) == once
+
+
+def test_broken_json_is_named_with_its_place():
+    schema = {"type": "object", "properties": {"schema": {"type": "object"}}}
+    with pytest.raises(OutriderError, match=r"schema is not JSON: .*line 2"):
+        prepare(schema, {"schema": '{"a": 1,\n// why\n}'})

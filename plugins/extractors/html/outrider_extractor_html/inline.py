@@ -11,12 +11,15 @@ _SUSPECT = re.compile(r"[\\`*_\]<&~]")
 # TeX that the page leaves for a script to render is matched first, so that it stays as it is.
 _SPECIAL = re.compile(
     r"(\\\(.{1,500}?\\\)|\\\[.{1,2000}?\\\]|\$\$.{1,2000}?\$\$)"
-    r"|\\(?=[!-/:-@\[-`{-~])|`|(?<!\s)\*|\*(?!\s)|(?<!\w)_+(?=[^\s_].{0,80}?_(?!\w))"
+    r"|\\(?=[!-/:-@\[-`{-~]|\Z)|`|(?<!\s)\*|\*(?!\s)|(?<!\w)_+(?=[^\s_].{0,80}?_(?!\w))"
     r"|\](?=\()|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)",
     re.S,
 )
+_OPENS_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 _BLOCK_START = re.compile(
-    r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_]{2,}$|=$)|\d{1,9}(?=[.)](?: |$)))", re.M
+    r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_]{2,}$|=$|\[[^\[\]]{1,999}\]:)"
+    r"|\d{1,9}(?=[.)](?: |$)))",
+    re.M,
 )
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "src")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
@@ -35,7 +38,28 @@ def escape(text: str) -> str:
     """Escape only what would otherwise be read as markup."""
     if not _SUSPECT.search(text):
         return text
-    return _SPECIAL.sub(lambda found: found[1] or "\\" + "\\".join(found[0]), text)
+    return _SPECIAL.sub(
+        lambda found: tex(found[1]) if found[1] else "\\" + "\\".join(found[0]), text
+    )
+
+
+def tex(formula: str) -> str:
+    """A space means nothing to TeX, and keeps a formula from holding a tag or a link."""
+    return _OPENS_MARKUP.sub(r"\g<0> ", formula).replace("`", "\\`")
+
+
+def seam(before: str, after: str) -> tuple[str, str]:
+    """Keep two pieces, each safe alone, from making markup where they meet."""
+    if before[-1] == "`" == after[0] and not before.endswith("\\`"):
+        are_simple = not before.endswith("``") and not after.startswith("``")
+        return (before[:-1], after[1:]) if are_simple else (before, f" {after}")
+    if before[-1] == "]" and after[0] == "(":
+        return before, f"\\{after}"
+    return (
+        (f"{before[:-1]}\\<", after)
+        if _OPENS_MARKUP.match(before[-1] + after[0])
+        else (before, after)
+    )
 
 
 def escape_line_starts(markdown: str) -> str:

@@ -116,7 +116,11 @@ class Walker:
                 self._text.append(" ")
             return
         text = inline.visible(text)
-        self._markdown.append(inline.escape(text) if markdown is None else markdown)
+        if not (piece := inline.escape(text) if markdown is None else markdown):
+            return
+        if self._markdown and self._markdown[-1].endswith(("`", "]", "<")):
+            self._markdown[-1], piece = inline.seam(self._markdown[-1], piece)
+        self._markdown.append(piece)
         self._text.append(text)
         if self._link or self._open:
             size, block = len(text.strip()), self._block
@@ -243,7 +247,7 @@ class Walker:
             self._text.append(" ")
 
     def _formula(self, node: LexborNode, tag: str) -> None:
-        self._write(node.text(), node.text())
+        self._write(node.text(), inline.tex(node.text()))
 
     def _image(self, node: LexborNode, tag: str) -> None:
         alt = " ".join(inline.visible(node.attrs.get("alt") or "").split())

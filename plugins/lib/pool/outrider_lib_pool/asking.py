@@ -1,7 +1,7 @@
 """Ask one engine one query, and say how that went."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 
@@ -128,7 +128,7 @@ async def _ask_live(host: Host, engine: Engine, query: Query, replies: list[Repl
     try:
         with anyio.fail_after(seconds):
             hits = await engine.search(query, send)
-        return Answer(engine.name, [_tidy(hit) for hit in hits])
+        return Answer(engine.name, tidy(hits))
     except TimeoutError:
         return Answer.failed(engine, "timeout", f"no answer in {seconds:g} s")
     except EngineError as error:
@@ -141,11 +141,28 @@ async def _ask_live(host: Host, engine: Engine, query: Query, replies: list[Repl
         return Answer.failed(engine, "unreadable", f"the plugin failed ({type(error).__name__})")
 
 
-def _tidy(hit: Hit) -> Hit:
-    title, snippet = (
-        " ".join((text or "")[: 4 * _SNIPPET_CHARS].split())[:_SNIPPET_CHARS]
-        .encode(errors="replace")
-        .decode()
-        for text in (hit.title, hit.snippet)
-    )
-    return replace(hit, url=hit.url.encode(errors="replace").decode(), title=title, snippet=snippet)
+def _text(value: object, limit: int = 10_000) -> str:
+    words = value[: 4 * limit].split() if isinstance(value, str) else ()
+    return " ".join(words)[:limit].encode(errors="replace").decode()
+
+
+def _pixels(value: object) -> int | None:
+    return int(digits) if (digits := str(value)).isdecimal() and len(digits) < 7 else None
+
+
+def tidy(hits: Iterable[Hit]) -> list[Hit]:
+    """A service may send any type in any field, and one odd row must not cost the others."""
+    return [
+        Hit(
+            _text(hit.url),
+            _text(hit.title, _SNIPPET_CHARS),
+            _text(hit.snippet, _SNIPPET_CHARS),
+            hit.published,
+            _text(hit.image_url) or None,
+            _text(hit.thumbnail_url) or None,
+            _pixels(hit.width),
+            _pixels(hit.height),
+        )
+        for hit in hits
+        if _text(hit.url)
+    ]

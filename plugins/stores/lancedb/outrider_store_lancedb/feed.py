@@ -25,7 +25,6 @@ class Mark:
     writing: bool = False
     """Still set after a crash: the table may then hold rows past `page`."""
     loose_writes: int = 0
-    loose_rows: int = 0
     indexed_rows: int = 0
 
     @classmethod

@@ -79,7 +79,6 @@ class Table:
             mark.save(self.folder)
             table.add(data)
         mark.page, mark.writing = rows[-1].page, False
-        mark.loose_rows += len(rows)
         self._wrote(mark)
 
     def retire(self, newest: int, pages: Sequence[int]) -> None:
@@ -117,7 +116,7 @@ class Table:
         table.optimize(
             cleanup_older_than=timedelta(0), delete_unverified=True, compaction_options=options
         )
-        mark.loose_writes = mark.loose_rows = 0
+        mark.loose_writes = 0
         mark.save(self.folder)
         self._opened_at = None
 
