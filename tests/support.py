@@ -77,9 +77,9 @@ def run(env, *argv, program=PROGRAM, **options):
 
 
 @contextmanager
-def serving(env, *argv):
+def serving(env, *argv, program=PROGRAM):
     """Yield a client of a running server; its `process` is the server's."""
-    command = [*PROGRAM, "serve", "--port", "0", *argv]
+    command = [*program, "serve", "--port", "0", *argv]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
             log = []

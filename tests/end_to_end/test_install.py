@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from outrider.testing import Answer, article
-from support import ROOT, run
+from support import ROOT, run, serving
 
 UV = os.environ.get("UV") or shutil.which("uv")
 SMALL = ["kernel", "transport-cli", "tool-fetch", "fetcher-http", "extractor-html", "store-sqlite"]
@@ -63,3 +63,16 @@ def test_the_template_joins_a_search_beside_a_broken_plugin(tmp_path, wheels, en
     assert json.loads(found.stdout)["results"][0]["url"] == "https://openlibrary.org/works/OL1W"
     listed = json.loads(run(env, "plugins", "--json", program=program).stdout)
     assert listed["problems"] == [{"plugin": "broken", "error": "RuntimeError: no luck"}]
+
+
+@pytest.mark.parametrize(
+    ("transport", "served"),
+    [("rest", {"/v1/tools"}), ("mcp", {"/mcp"}), ("console", {"/", "/v1/tools"})],
+)
+def test_a_transport_serves_alone(tmp_path, wheels, env, transport, served):
+    programs = install(tmp_path / transport, wheels, [f"transport-{transport}", "store-sqlite"])
+    with serving(env, program=[programs / "outrider"]) as client:
+        assert {
+            path for path in ("/", "/v1/tools", "/mcp") if client.get(path).status_code != 404
+        } == served
+        assert transport != "console" or "<title>Outrider" in client.get("/").text

@@ -13,10 +13,6 @@ class Console(Transport):
     def __init__(self, host: Host) -> None:
         self._host = host
 
-    def lacks(self) -> str | None:
-        has_rest = "rest" in self._host.plugins.parts("transports")
-        return None if has_rest else "the routes that it calls: install outrider-transport-rest"
-
     @asynccontextmanager
     async def routes(self) -> AsyncIterator[Sequence[Any]]:
         from .serving import console_routes

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from outrider import Host, Page
 from outrider_lib_answers.choosing import logit, said
@@ -21,6 +22,9 @@ _SHORTLIST = 32
 _LEADING = 2
 _NAMED_BONUS, _LINKED_BONUS = 1.0, 1.5
 _CHAINS = 10
+# The two passages that add most stay within these distances of the one that names their page.
+_CLOSE_BEHIND = (0.5, 1.5)
+_DATE = re.compile(r"(?:Jan|Febr)uary.*|(?:March|April|May|June|July|August|\w+[mo]ber)[ \d]*")
 
 
 def _phrase(text: str) -> str:
@@ -39,6 +43,14 @@ def unanswered(question: str, items: Sequence[Ranked]) -> str:
     return " ".join(word for word in telling_words(question) if not held.issuperset(terms(word)))
 
 
+def _is_lead(name: str, item: Ranked, known: set[str]) -> bool:
+    """A date, the page's own subject and a sentence's first word lead nowhere."""
+    words = set(query_terms(name))
+    is_own_subject = 2 * len(words & set(terms(item.page.title))) > len(words)
+    opens_sentence = " " not in name and said(item).startswith(name)
+    return not (words <= known or is_own_subject or opens_sentence or _DATE.fullmatch(name))
+
+
 def leads(
     question: str, sentences: Sequence[Ranked], count: int, asked: Sequence[str]
 ) -> list[str]:
@@ -47,14 +59,11 @@ def leads(
     names = [
         name
         for item in sentences[:4]
-        for name in sorted(names_in(said(item)), key=lambda name: " " not in name)
-        if not known.issuperset(query_terms(name))
-        and not _is_mentioned(item.page, name)
-        and (" " in name or not said(item).startswith(name))
+        for name in names_in(said(item))
+        if _is_lead(name, item, known)
     ]
-    return [
-        query for name in dict.fromkeys(names) if (query := f"{name} {rest}".strip()) not in asked
-    ][:count]
+    ordered = sorted(dict.fromkeys(names), key=lambda name: " " not in name)
+    return [query for name in ordered if (query := f"{name} {rest}".strip()) not in asked][:count]
 
 
 def mentioned(titles: dict[str, str], texts: str) -> list[str]:
@@ -62,31 +71,48 @@ def mentioned(titles: dict[str, str], texts: str) -> list[str]:
     return [url for url, title in titles.items() if _is_mentioned(Page(url, title, "", 0), texts)]
 
 
+def _leads_to(leader: Ranked, page: Page, known: set[str]) -> bool:
+    """The passage names the page's subject, by the whole title or by its start."""
+    if _is_mentioned(page, leader.excerpt):
+        return True
+    names = (
+        name for name in names_in(said(leader)) if " " in name and _is_lead(name, leader, known)
+    )
+    return any(_phrase(page.title).startswith(_phrase(name)) for name in names)
+
+
 async def rank_chains(host: Host, question: str, pages: Sequence[Page]) -> Ranking:
     """Rank passages. One that the best passage leads to is judged by what it adds to that one."""
     ranking = await rank(host, question, pages, _SHORTLIST)
     if not (ranking.by_model and host.ranker and ranking.items):
         return ranking
+    items = {(item.page.url, item.passage): item for item in ranking.items}
+    own = {key: logit(item.score) for key, item in items.items()}
     logits = {
-        id(item): logit(item.score) + _NAMED_BONUS * _is_mentioned(item.page, question)
-        for item in ranking.items
+        key: x + _NAMED_BONUS * _is_mentioned(items[key].page, question) for key, x in own.items()
     }
-    items = sorted(ranking.items, key=lambda item: -logits[id(item)])
-    for leader in items[:_LEADING]:
-        rest = unanswered(question, [leader])
-        others = [
-            item
-            for item in items
-            if item.page is not leader.page and logits[id(item)] < logits[id(leader)]
-        ]
-        linked = [
+    for first in sorted(logits, key=lambda key: -logits[key])[:_LEADING]:
+        leader, known = items[first], set(terms(question))
+        rest = unanswered(question, [leader]) or question
+        named = [p for p in pages if p is not leader.page and _leads_to(leader, p, known)]
+        # These may share no word with the question but those that the leader left open.
+        found = (await rank(host, rest, named, _CHAINS, by_model=False)).items
+        naming = (
             i
-            for i in others
-            if _is_mentioned(i.page, leader.excerpt) or _is_mentioned(leader.page, i.excerpt)
-        ][:_CHAINS]
-        added = await host.ranker.score(rest or question, [item.with_context for item in linked])
-        for item, gain in zip(linked, added, strict=True):
-            chained = (logits[id(leader)] + logit(item.score)) / 2 + gain / 4 + _LINKED_BONUS
-            logits[id(item)] = max(logits[id(item)], min(chained, logits[id(leader)] - 0.1))
-    scored = [replace(item, score=1 / (1 + math.exp(-logits[id(item)]))) for item in items]
+            for i in ranking.items
+            if i.page is not leader.page
+            and (i.page in named or _is_mentioned(leader.page, i.excerpt))
+        )
+        linked = {(i.page.url, i.passage): i for i in (*islice(naming, _CHAINS), *found)}
+        gains = await host.ranker.score(rest, [item.with_context for item in linked.values()])
+        floors = iter(_CLOSE_BEHIND)
+        for gain, key in sorted(zip(gains, linked, strict=True), key=lambda pair: -pair[0]):
+            items.setdefault(key, linked[key])
+            chained = (
+                (logits[first] + own.get(key, min(own.values()))) / 2 + gain / 4 + _LINKED_BONUS
+            )
+            if linked[key].page in named:
+                chained = max(chained, logits[first] - next(floors, math.inf))
+            logits[key] = max(logits.get(key, -math.inf), min(chained, logits[first] - 0.1))
+    scored = [replace(item, score=1 / (1 + math.exp(-logits[key]))) for key, item in items.items()]
     return replace(ranking, items=sorted(scored, key=lambda item: -item.score))
