@@ -46,6 +46,9 @@ def report_error(error: OutriderError, *, as_json: bool) -> int:
 
 def usage(host: Host) -> str:
     commands = host.plugins.parts("commands").values()
-    rows = [f"  {command.name:<14}{command.summary.partition('. ')[0]}" for command in commands]
+    rows = [
+        f"  {command.name:<14}{command.summary.partition('. ')[0].rstrip('.')}"
+        for command in commands
+    ]
     listing = "\n".join(rows) or "  none: install a transport, such as outrider-transport-cli"
     return f"usage: outrider COMMAND [--help]\n\nThe web for AI agents.\n\ncommands:\n{listing}"

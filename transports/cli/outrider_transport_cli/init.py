@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from dataclasses import dataclass
 
-from outrider import Host, Json, OutriderError, content_hash, invalid, nearest
+from outrider import Host, Json, OutriderError, compact, content_hash, invalid, nearest
 
 from .agents import NAME, Agent, agents
 from .userfiles import UserFile
@@ -42,7 +42,7 @@ def _adding(host: Host, agent: Agent, file: UserFile, memo: Json) -> _Edit:
         return _Edit(file, "has an entry already, which is kept")
     if present is not None:
         text = agent.with_entry(agent.without_entry(file.text, with_section=False), entry)
-        return _Edit(file, f"update {entry}", text, memo | {"entry": entry, "hash": ""})
+        return _Edit(file, f"update to {compact(entry)}", text, memo | {"entry": entry, "hash": ""})
     text = agent.with_entry(file.text, entry)
     # The memo holds only where our text went in, as the file may hold secrets.
     start = _common(file.text, text)
@@ -54,7 +54,7 @@ def _adding(host: Host, agent: Agent, file: UserFile, memo: Json) -> _Edit:
     }
     if start + kept == len(file.text):
         memo |= {"hash": content_hash(text), "span": [start, len(text) - kept]}
-    return _Edit(file, f"add {entry}", text, memo)
+    return _Edit(file, f"add {compact(entry)}", text, memo)
 
 
 def _undoing(host: Host, agent: Agent, file: UserFile, memo: Json) -> _Edit:
