@@ -1,7 +1,9 @@
+import json
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from jsonschema import validate
 
 from outrider import OutriderError
 from outrider.testing import Web, loopback_host
@@ -32,11 +34,20 @@ def web():
 
 @pytest.fixture
 def make_host(tmp_path, web):
-    """Hosts on one data folder, whose only engine is the loopback web."""
+    """Hosts on one data folder, whose only engine is the loopback web. Each reply must fit its schema."""
 
     def make(plugins=None, **given):
         usual = {"engines": "searxng", "searxng_url": web.origin, "store": "sqlite"}
-        return loopback_host(tmp_path / "data", plugins, **usual | given)
+        host = loopback_host(tmp_path / "data", plugins, **usual | given)
+        unchecked = host.call
+
+        async def call(name, arguments, **options):
+            reply = await unchecked(name, arguments, **options)
+            validate(json.loads(json.dumps(reply)), host.tool(name).reply_schema)
+            return reply
+
+        host.call = call
+        return host
 
     return make
 

@@ -7,6 +7,7 @@ import anyio
 import pytest
 
 from outrider.testing import Answer, article
+from outrider_lib_channels import records
 from outrider_tool_watch.noise import weigh
 from outrider_tool_watch.schedule import run_due
 from support import failure, serving
@@ -113,6 +114,20 @@ async def test_with_several_schedulers_each_check_runs_once(make_host, web):
             for host in (one, two):
                 group.start_soon(run_due, host)
     assert sorted(web.origin + seen.path for seen in web.seen) == sorted(urls)
+
+
+@pytest.mark.anyio
+async def test_a_channels_jobs_wait_while_it_may_not_go_out(host, web):
+    web.add("*", article("A", "Text."))
+    await records.create(host, {"id": "chat"})
+    urls = [f"{web.origin}/{n}" for n in range(11)]
+    await host.call(
+        "watch", {"action": "create", "urls": urls, "interval_seconds": 60}, channel="chat"
+    )
+    for tools, checks in ((["monitor"], 0), (["web"], 0), (["web", "monitor"], 1)):
+        await records.change(host, "chat", {"tools": tools})
+        await run_due(host)
+        assert web.hits("/10") == checks
 
 
 def test_one_alert_for_one_edit_although_the_server_was_killed(env, web):

@@ -152,7 +152,7 @@ def first_pass(
     page = [*boxed[0, [0, 2, 5, 8]], boxed[0, 1] / max(boxed[0, 0], 1), prose_share[densest]]
     page += [*landmarks.sum(axis=0)[:2], *vocabulary.page_type(tokens.page)]
     columns.append(np.broadcast_to(page, (layout.size, len(page))))
-    return np.column_stack(columns).astype(np.float32)
+    return _table(columns)
 
 
 def _proportions(boxed: Array) -> list[Array]:
@@ -182,4 +182,9 @@ def second_pass(first: Array, chance: Array, layout: Layout) -> Array:
     columns += [index - layout.start[best], index - layout.end[best]]
     columns += [(index >= layout.start[best]) & (index < layout.end[best])]
     columns += [np.full(layout.size, boxed[best, 0] / (boxed[best, 1] + total))]
-    return np.column_stack(columns).astype(np.float32)
+    return _table(columns)
+
+
+def _table(columns: Sequence[Array]) -> Array:
+    """Straight into 32 bits: a huge page's table would otherwise be held three times over."""
+    return np.concatenate([c.reshape(len(c), -1) for c in columns], axis=1, dtype=np.float32)

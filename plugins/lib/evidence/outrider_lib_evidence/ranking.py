@@ -15,6 +15,7 @@ from .passages import Passage, Span, passages, plain
 from .terms import is_english, query_terms, terms
 
 SHORTLIST = 24
+_SURE = 4.0
 _CACHED_PAGE_CHARS = 200_000
 
 
@@ -81,8 +82,12 @@ async def rank(
     within: Span = (0, sys.maxsize),
     *,
     by_model: bool = True,
+    settle: bool = False,
 ) -> Ranking:
-    """Return at most `size` passages of `pages`, the best first."""
+    """Return at most `size` passages of `pages`, the best first.
+
+    With `settle`, the second half of the shortlist is dropped if the first holds a sure answer.
+    """
     items = await anyio.to_thread.run_sync(
         _shortlist, question, pages, size, within, abandon_on_cancel=True
     )
@@ -93,10 +98,13 @@ async def rank(
         return Ranking(by_keywords, by_model=False)
     if reason := await host.ranker.load():
         return Ranking(by_keywords, by_model=False, note=f"Ranked by keywords alone: {reason}")
-    logits = await host.ranker.score(question, [item.with_context for item in items])
+    texts = [item.with_context for item in items]
+    logits = await host.ranker.score(question, texts[: size // 2 if settle else size])
+    if len(logits) < len(texts) and max(logits) < _SURE:
+        logits += await host.ranker.score(question, texts[len(logits) :])
     scored = [
         # Halving the logit keeps the best scores apart instead of all rounding to 1.
         replace(item, score=1 / (1 + math.exp(-(logit + 2 * item.score - 1) / 2)))
-        for item, logit in zip(items, logits, strict=True)
+        for item, logit in zip(items, logits, strict=False)
     ]
     return Ranking(sorted(scored, key=lambda item: -item.score), by_model=True)

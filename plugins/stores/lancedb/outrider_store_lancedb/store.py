@@ -40,6 +40,12 @@ def _no_embeddings(message: str, hint: str) -> OutriderError:
     return OutriderError("no_embeddings", message, hint, status=503)
 
 
+def _narrowed(matches: list[Match], query: str) -> list[Match]:
+    """Choose each excerpt inside its passage. This needs no lock, so another search can run."""
+    spans = (best_span(match.page.markdown, query, match.start, match.end) for match in matches)
+    return [Match(m.page, m.score, s.start, s.end) for m, s in zip(matches, spans, strict=True)]
+
+
 class LanceStore(SqliteStore):
     name = "lancedb"
     priority = 40
@@ -176,7 +182,7 @@ class LanceStore(SqliteStore):
         await self._with(folder, append, _LOCK_SECONDS)
 
     def _search(
-        self, table: "Table", wanted: Any, query: str, shelf: Shelf, where: Filter, limit: int
+        self, table: "Table", wanted: Any, shelf: Shelf, where: Filter, limit: int
     ) -> list[Match]:
         with self.database.reading() as db:
             passing, values = pages.condition(shelf, where)
@@ -195,12 +201,7 @@ class LanceStore(SqliteStore):
             keys = list(best)[:limit]
             # The ledger has the last word on whose a page is.
             stored = pages.by_ids(db, keys, shelf)
-        matches = []
-        for key in filter(stored.__contains__, keys):
-            start, end, score = best[key]
-            span = best_span(stored[key].markdown, query, start, end)
-            matches.append(Match(stored[key], score, span.start, span.end))
-        return matches
+        return [Match(stored[key], best[key][2], *best[key][:2]) for key in keys if key in stored]
 
     async def keyword(self, shelf: Shelf, query: str, where: Filter, limit: int) -> list[Match]:
         wanted = " ".join(query_terms(query))
@@ -212,7 +213,7 @@ class LanceStore(SqliteStore):
                 return None
             if pending:
                 self._take_in(table)
-            return self._search(table, wanted, query, shelf, where, limit)
+            return self._search(table, wanted, shelf, where, limit)
 
         found = None
         if wanted and self._tables:
@@ -225,7 +226,9 @@ class LanceStore(SqliteStore):
                 )
             )
         self._wake()
-        return await super().keyword(shelf, query, where, limit) if found is None else found
+        if found is None:
+            return await super().keyword(shelf, query, where, limit)
+        return await anyio.to_thread.run_sync(_narrowed, found, query)
 
     async def nearest(self, shelf: Shelf, text: str, where: Filter, limit: int) -> list[Match]:
         embedder = self.host.embedder
@@ -238,11 +241,12 @@ class LanceStore(SqliteStore):
         for _ in range(2):  # A damaged table is dropped by the first try.
             try:
                 await self._embed_pending(_EMBED_AT_QUERY[self.host.resident])
-                return await self._with(
+                found = await self._with(
                     self._vectors(embedder),
-                    lambda table: self._search(table, vector, text, shelf, where, limit),
+                    lambda table: self._search(table, vector, shelf, where, limit),
                     _LOCK_SECONDS / 2,
                 )
+                return await anyio.to_thread.run_sync(_narrowed, found, text)
             except OSError as error:
                 failure = error
             finally:

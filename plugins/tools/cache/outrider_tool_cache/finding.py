@@ -38,10 +38,10 @@ async def find(
     """Return the matches, and a warning if meaning could not play its whole part."""
     store, quoted, warning = call.host.store, bool(_PHRASE.search(query)), None
     depth = max(limit, 100 if quoted else _FUSION_DEPTH if hybrid else 0)
-    matches = await store.keyword(shelf, query, where, depth)
-    if hybrid and not is_english(query):
-        warning = "Searched by keywords alone: the embedder knows only English."
-    elif hybrid:
+    near: list[Match] | None = None
+
+    async def by_meaning() -> None:
+        nonlocal near, warning
         try:
             if not call.host.resident:
                 await call.progress(0, None, "Embedding new pages")
@@ -50,14 +50,19 @@ async def find(
             if error.reason != "no_embeddings":
                 raise
             warning = f"Searched by keywords alone. {error.message}"
-        else:
-            by_url = {match.page.url: match for match in (*near, *matches)}
-            fused = fuse([match.page.url for match in ranking] for ranking in (matches, near))
-            matches = [replace(by_url[url], score=score) for url, score in fused.items()]
-            if pending := await store.unembedded(shelf):
-                warning = (
-                    f"{pending} pages are not embedded yet, and were searched by keywords alone."
-                )
+
+    async with anyio.create_task_group() as group:
+        if hybrid and is_english(query):
+            group.start_soon(by_meaning)
+        elif hybrid:
+            warning = "Searched by keywords alone: the embedder knows only English."
+        matches = await store.keyword(shelf, query, where, depth)
+    if near is not None:
+        by_url = {match.page.url: match for match in (*near, *matches)}
+        fused = fuse([match.page.url for match in ranking] for ranking in (matches, near))
+        matches = [replace(by_url[url], score=score) for url, score in fused.items()]
+        if pending := await store.unembedded(shelf):
+            warning = f"{pending} pages are not embedded yet, and were searched by keywords alone."
     if quoted:
         matches = await anyio.to_thread.run_sync(_phrases_first, matches, query)
     return matches[:limit], warning

@@ -54,7 +54,7 @@ async def run(call: Call, arguments: Json) -> Json:
     fetched = time.monotonic()
 
     scoring.score_recency(candidates, wishes, reading)
-    ranking = await _rank(call, candidates, wishes, depth)
+    ranking = await _rank(call, candidates, wishes, arguments)
     candidates = sorted(candidates, key=scoring.final, reverse=True)[: arguments["max_results"]]
     evidence = _quotes(ranking, candidates, arguments.get("max_highlights", _QUOTES.get(depth, 4)))
     reply: Json = {"query": arguments["query"][0], "evidence": evidence}
@@ -140,11 +140,15 @@ async def _read_pages(
     return kept[: max(most, sum(bool(c.found or c.failure) for c in kept))]
 
 
-async def _rank(call: Call, candidates: Sequence[Candidate], wishes: Wishes, depth: str) -> Ranking:
+async def _rank(
+    call: Call, candidates: Sequence[Candidate], wishes: Wishes, arguments: Json
+) -> Ranking:
+    depth = arguments["search_depth"]
+    settle = depth == "balanced" and "max_highlights" not in arguments
     pages = [candidate.found.page for candidate in candidates if candidate.found]
     size = max(_SHORTLISTS.get(depth, 24) // len(wishes.questions), 8)
     rankings = [
-        await rank(call.host, q, pages, size, by_model=depth != "ultra-fast")
+        await rank(call.host, q, pages, size, by_model=depth != "ultra-fast", settle=settle)
         for q in wishes.questions
     ]
     best: dict[object, Ranked] = {}
