@@ -91,6 +91,7 @@ def retired_since(db: Connection, mark: Mark) -> tuple[int, list[int]]:
 
 def has_others(db: Connection, shelf: Shelf) -> bool:
     """Say whether any page is on another shelf; if none is, a search needs no filter."""
-    sql = """select 1 from pages where (owner, access) < (:owner, :access) union all
-        select 1 from pages where (owner, access) > (:owner, :access) limit 1"""
-    return db.execute(sql, vars(shelf)).fetchone() is not None
+    # The index's two ends tell; a comparison of row values would walk all of it.
+    sql = "select owner, access from pages order by owner {0}, access {0} limit 1"
+    ends = (db.execute(sql.format(order)).fetchone() for order in ("asc", "desc"))
+    return any(end not in (None, (shelf.owner, shelf.access)) for end in ends)
