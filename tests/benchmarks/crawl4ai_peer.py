@@ -5,6 +5,7 @@
 
 import asyncio
 import os
+import re
 import sys
 import tempfile
 import time
@@ -25,6 +26,11 @@ async def main():
 
     web = Web()
     urls = pace._manual(web)
+    # Given an XML declaration, it returns an error message as the page, and calls that a success.
+    web.pages = {
+        path: (kind, re.sub(rb"^<\?xml[^>]*>", b"", body))
+        for path, (kind, body) in web.pages.items()
+    }
     script = 1000 * 1000 / sum(pace._yardstick_ms(urls[:1000]))
     quick = {"verbose": False, "mean_delay": 0, "max_range": 0, "cache_mode": c4.CacheMode.ENABLED}
     pruning = c4.DefaultMarkdownGenerator(content_filter=c4.PruningContentFilter())
@@ -37,7 +43,9 @@ async def main():
             results = await crawler.arun_many(
                 urls[:1000], c4.CrawlerRunConfig(**quick | {"cache_mode": cache})
             )
-            rate = sum(result.success for result in results) / (time.perf_counter() - started)
+            rate = sum("Crawl4AI Error" not in r.markdown for r in results if r.success) / (
+                time.perf_counter() - started
+            )
             print(f"{cache}: pages_per_s={rate:.3g} rate_vs_script={rate / script:.3g}", flush=True)
         quick["cache_mode"] = c4.CacheMode.DISABLED
         config = c4.CrawlerRunConfig(
