@@ -21,8 +21,9 @@ class ChannelPolicy(Policy):
     async def channel_of(self, token: str) -> str | None:
         if not token.startswith(records.TOKEN_PREFIX):
             return None
+        digest = content_hash(token)
         for channel in await self._host.store.records(records.OWNER, records.KIND):
-            if hmac.compare_digest(channel["token_hash"], content_hash(token)):
+            if hmac.compare_digest(channel["token_hash"], digest):
                 return str(channel["id"])
         message = "That channel token was revoked, or never issued."
         raise OutriderError("unauthorized", message, "Ask the admin for a new one.", status=401)

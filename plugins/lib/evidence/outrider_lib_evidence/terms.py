@@ -31,7 +31,7 @@ _STOP_WORDS = frozenset(
     "there these they this those to was we were what when where which who whom whose why will with "
     "would you your".split()
 )
-_VERSUS = {"vs", "vs.", "versus"}
+_UNTELLING = _STOP_WORDS | {"vs", "vs.", "versus"}
 _stemmers = threading.local()
 
 
@@ -78,7 +78,7 @@ def query_terms(text: str) -> list[str]:
 def telling_words(text: str) -> list[str]:
     """Return a question's words as they were typed, without those that any question has."""
     words = [word for word in (word.strip("?!,;") for word in text.split()) if word]
-    return [word for word in words if word.lower() not in _STOP_WORDS | _VERSUS] or words
+    return [word for word in words if word.lower() not in _UNTELLING] or words
 
 
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-Ž][\w&+#'’-]*(?:\.\w+)*\.?(?<![a-z]{2}\.)"

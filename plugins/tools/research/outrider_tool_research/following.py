@@ -31,9 +31,9 @@ def _phrase(text: str) -> str:
     return f" {' '.join(terms(text))} "
 
 
-def _is_mentioned(page: Page, text: str) -> bool:
+def _is_mentioned(title: str, text: str) -> bool:
     """A title counts without its site or qualifier: "Mercury (planet) - Wikipedia"."""
-    subject = _phrase(re.split(r" \(| [-–—|] |, ", page.title)[0])
+    subject = _phrase(re.split(r" \(| [-–—|] |, ", title)[0])
     return len(subject) > 5 and subject in _phrase(text)
 
 
@@ -68,17 +68,22 @@ def leads(
 
 def mentioned(titles: dict[str, str], texts: str) -> list[str]:
     """Return the listed pages that are about something that the texts name."""
-    return [url for url, title in titles.items() if _is_mentioned(Page(url, title, "", 0), texts)]
+    return [url for url, title in titles.items() if _is_mentioned(title, texts)]
 
 
-def _leads_to(leader: Ranked, page: Page, known: set[str]) -> bool:
-    """The passage names the page's subject, by the whole title or by its start."""
-    if _is_mentioned(page, leader.excerpt):
-        return True
-    names = (
-        name for name in names_in(said(leader)) if " " in name and _is_lead(name, leader, known)
+def _pages_named_by(leader: Ranked, pages: Sequence[Page], known: set[str]) -> list[Page]:
+    """Return the other pages whose subject the passage names, by the whole title or its start."""
+    starts = tuple(
+        _phrase(name)
+        for name in names_in(said(leader))
+        if " " in name and _is_lead(name, leader, known)
     )
-    return any(_phrase(page.title).startswith(_phrase(name)) for name in names)
+    return [
+        page
+        for page in pages
+        if page is not leader.page
+        and (_is_mentioned(page.title, leader.excerpt) or _phrase(page.title).startswith(starts))
+    ]
 
 
 async def rank_chains(host: Host, question: str, pages: Sequence[Page]) -> Ranking:
@@ -89,19 +94,21 @@ async def rank_chains(host: Host, question: str, pages: Sequence[Page]) -> Ranki
     items = {(item.page.url, item.passage): item for item in ranking.items}
     own = {key: logit(item.score) for key, item in items.items()}
     logits = {
-        key: x + _NAMED_BONUS * _is_mentioned(items[key].page, question) for key, x in own.items()
+        key: x + _NAMED_BONUS * _is_mentioned(items[key].page.title, question)
+        for key, x in own.items()
     }
+    known = set(terms(question))
     for first in sorted(logits, key=lambda key: -logits[key])[:_LEADING]:
-        leader, known = items[first], set(terms(question))
+        leader = items[first]
         rest = unanswered(question, [leader]) or question
-        named = [p for p in pages if p is not leader.page and _leads_to(leader, p, known)]
+        named = _pages_named_by(leader, pages, known)
         # These may share no word with the question but those that the leader left open.
         found = (await rank(host, rest, named, _CHAINS, by_model=False)).items
         naming = (
             i
             for i in ranking.items
             if i.page is not leader.page
-            and (i.page in named or _is_mentioned(leader.page, i.excerpt))
+            and (i.page in named or _is_mentioned(leader.page.title, i.excerpt))
         )
         linked = {(i.page.url, i.passage): i for i in (*islice(naming, _CHAINS), *found)}
         gains = await host.ranker.score(rest, [item.with_context for item in linked.values()])
