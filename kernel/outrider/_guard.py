@@ -77,5 +77,5 @@ class Guard:
         if public or trusted or any(address in network for network in self._networks):
             return None
         message = f"{host} is a loopback or private address."
-        hint = f"If you trust it, set OUTRIDER_ALLOW_PRIVATE={host}."
+        hint = f"If you trust it, run `outrider config set allow_private {host}`."
         return OutriderError("ssrf_private_target", message, hint, status=400)

@@ -56,7 +56,7 @@ KERNEL_SETTINGS = (DATA_DIR, CACHE_DIR, ALLOW_PRIVATE, STORE, CONTACT, LOG_LEVEL
 
 
 def bad_setting(message: str) -> OutriderError:
-    hint = f"Correct the {PREFIX} variable, or the line in config.toml."
+    hint = f"Correct it with `outrider config set`, or in its {PREFIX} variable if that is set."
     return OutriderError("invalid_setting", message, hint, status=503)
 
 

@@ -67,3 +67,10 @@ def test_the_documented_commands_run(env, web, tmp_path):
     )
     assert len(lines) > 25
     assert done.returncode == 0, done.stderr
+
+
+def test_hints_name_the_config_command_since_agents_strip_the_environment():
+    for folder in ("kernel", "plugins", "transports"):
+        for file in (ROOT / folder).rglob("*.py"):
+            named = set(re.findall(r"OUTRIDER_[A-Z_]+", file.read_text("utf-8")))
+            assert named <= {"OUTRIDER_DATA_DIR"}, file

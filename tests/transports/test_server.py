@@ -18,7 +18,7 @@ def test_it_refuses_to_be_reachable_without_a_token(env):
         run(env, "serve", "--host", "0.0.0.0"),
         run(env | {"OUTRIDER_ALLOWED_HOSTS": "team.test"}, "serve"),
     ):
-        assert (refused.returncode, "OUTRIDER_API_TOKEN" in refused.stderr) == (2, True)
+        assert (refused.returncode, "config set api_token" in refused.stderr) == (2, True)
 
 
 def test_a_token_guards_all_but_health(env, tmp_path):

@@ -24,7 +24,7 @@ def channel_operations(host: Host) -> list[Operation]:
     def checked(body: Json) -> Json:
         if body.get("token") and not admin_token(host):
             message = "Without a token of the server's own, anyone could act as the admin."
-            raise invalid(message, "Restart it with OUTRIDER_API_TOKEN, then issue channel tokens.")
+            raise invalid(message, "Run `outrider config set api_token TOKEN`, and restart it.")
         return body
 
     async def one(name: str) -> Json:

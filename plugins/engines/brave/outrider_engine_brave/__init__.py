@@ -28,7 +28,7 @@ class BraveApi(Engine):
         self._key = host.settings[BRAVE_API_KEY]
 
     def lacks(self) -> str | None:
-        return None if self._key else "a key: set OUTRIDER_BRAVE_API_KEY"
+        return None if self._key else "a key: run `outrider config set brave_api_key KEY`"
 
     def ask(self, endpoint: str, query: Query, **more: str | None) -> Request:
         params: dict[str, str | int | None] = {
@@ -43,7 +43,9 @@ class BraveApi(Engine):
 
     def check(self, reply: Reply) -> None:
         if reply.status in (401, 402, 403) or b"SUBSCRIPTION_TOKEN" in reply.body[:500]:
-            hint = "Check OUTRIDER_BRAVE_API_KEY, and the plan that it belongs to."
+            hint = (
+                "Check the key and its plan; `outrider config set brave_api_key KEY` replaces it."
+            )
             raise EngineError("rejected", "the key was refused", hint=hint)
         super().check(reply)
 

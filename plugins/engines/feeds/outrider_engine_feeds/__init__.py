@@ -51,7 +51,7 @@ class Feeds(Engine):
         self._copies = {url: _Copy() for url in host.settings[FEEDS]}
 
     def lacks(self) -> str | None:
-        return None if self._copies else "feeds: list some in OUTRIDER_FEEDS"
+        return None if self._copies else "feeds: run `outrider config set feeds URL,URL`"
 
     def parse(self, reply: Reply) -> list[Hit]:
         import feedparser

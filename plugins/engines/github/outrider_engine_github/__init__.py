@@ -39,12 +39,14 @@ class GitHubApi(Engine):
 
     def check(self, reply: Reply) -> None:
         if reply.status in (403, 429):
-            hint = "Wait a minute; OUTRIDER_GITHUB_TOKEN raises the limit."
+            hint = "Wait a minute; `outrider config set github_token TOKEN` raises the limit."
             wait = reply.retry_after or self.pause(reply) or None
             raise EngineError("rate_limited", f"HTTP {reply.status}", hint=hint, retry_after=wait)
         if reply.status == 401:
             raise EngineError(
-                "rejected", "the token was refused", hint="Check OUTRIDER_GITHUB_TOKEN."
+                "rejected",
+                "the token was refused",
+                hint="Replace it with `outrider config set github_token TOKEN`.",
             )
         super().check(reply)
 

@@ -9,7 +9,7 @@ class GitHubCode(GitHubApi):
     priority = 40
 
     def lacks(self) -> str | None:
-        return None if self.token else "a token: set OUTRIDER_GITHUB_TOKEN"
+        return None if self.token else "a token: run `outrider config set github_token TOKEN`"
 
     def request(self, query: Query) -> Request:
         return self.ask("code", query)

@@ -26,7 +26,7 @@ class Marginalia(Engine):
     def check(self, reply: Reply) -> None:
         daily = reply.body.startswith(b"Daily Limit")
         if reply.status == 503 or daily:
-            hint = "The public key is shared; set OUTRIDER_MARGINALIA_API_KEY to your own."
+            hint = "The public key is shared; run `outrider config set marginalia_api_key KEY`."
             wait = reply.retry_after or (3600 if daily else None)
             raise EngineError("rate_limited", "the key is used up", hint=hint, retry_after=wait)
         super().check(reply)

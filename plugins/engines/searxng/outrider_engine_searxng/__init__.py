@@ -28,7 +28,7 @@ class Searxng(Engine):
         self._url = url
 
     def lacks(self) -> str | None:
-        return None if self._url else "an instance: set OUTRIDER_SEARXNG_URL"
+        return None if self._url else "an instance: run `outrider config set searxng_url URL`"
 
     def instance(self, name: str, url: str) -> Engine:
         other = Searxng(url)

@@ -30,7 +30,7 @@ class SemanticScholar(Engine):
 
     def check(self, reply: Reply) -> None:
         if reply.status == 429 and not self._key:
-            hint = "Callers without a key share one limit; set OUTRIDER_SEMANTIC_SCHOLAR_API_KEY."
+            hint = "Keyless callers share one limit: `outrider config set semantic_scholar_api_key KEY`."
             raise EngineError("rate_limited", "HTTP 429", hint=hint, retry_after=reply.retry_after)
         super().check(reply)
 

@@ -40,7 +40,7 @@ class Chromium(BrowserTier):
         return next(filter(None, places), None)
 
     def lacks(self) -> str | None:
-        remedy = "Chrome or Chromium: install one, or set OUTRIDER_CHROMIUM_PATH"
+        remedy = "Chrome or Chromium: install one, or run `outrider config set chromium_path PATH`"
         return None if self._program() else remedy
 
     async def launch(self, playwright: "Playwright", proxy: str, *, headless: bool) -> "Browser":

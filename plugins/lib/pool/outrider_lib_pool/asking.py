@@ -33,7 +33,7 @@ _HINTS = {
     "unreadable": "Its layout may have changed: see `outrider doctor --engines`.",
     "rejected": "Check the query, and the engine's settings.",
     "unavailable": "Try again later.",
-    "timeout": "Try again later, or raise OUTRIDER_ENGINE_TIMEOUT.",
+    "timeout": "Try again later, or run `outrider config set engine_timeout SECONDS`.",
     "slow": "Use search_depth `deep` to wait for it.",
     "unreachable": "Check that this machine is online.",
     "not_configured": "See `outrider plugins`.",

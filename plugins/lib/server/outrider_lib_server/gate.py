@@ -71,7 +71,7 @@ class Gate:
         authority = headers.get("host", "")
         name = _host_name(authority)
         if not (self._any_name or is_loopback(name) or name in self._names):
-            hint = "Use 127.0.0.1 or localhost, or list the name in OUTRIDER_ALLOWED_HOSTS."
+            hint = "Use 127.0.0.1 or localhost, or run `outrider config set allowed_hosts NAME`."
             raise OutriderError(
                 "host_not_allowed", "The Host header names another machine.", hint, status=403
             )

@@ -105,7 +105,7 @@ def _listen(address: str, port: int) -> socket.socket:
 async def serve(host: Host, options: Namespace) -> int:
     local = is_loopback(options.host)
     if not admin_token(host) and (not local or host.settings[ALLOWED_HOSTS]):
-        hint = "Set OUTRIDER_API_TOKEN or OUTRIDER_API_TOKEN_FILE."
+        hint = "Run `outrider config set api_token TOKEN`, or set api_token_file."
         raise invalid("A server that other machines can reach needs a token.", hint)
     for name in host.tools:
         host.log("info", "registered tool", tool=name)

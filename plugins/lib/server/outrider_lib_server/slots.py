@@ -20,7 +20,7 @@ class Slots:
             raise OutriderError(
                 "too_many_requests",
                 f"The server is running {self._most} calls already.",
-                f"Try again in {_RETRY_SECONDS} s, or raise OUTRIDER_MAX_IN_FLIGHT.",
+                f"Try again in {_RETRY_SECONDS} s, or run `outrider config set max_in_flight N`.",
                 status=429,
                 details={"retry_after": _RETRY_SECONDS},
             )

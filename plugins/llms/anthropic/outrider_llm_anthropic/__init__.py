@@ -26,7 +26,7 @@ class Anthropic(LLM):
 
     def lacks(self) -> str | None:
         chosen = self._host.settings[LLM_PROVIDER].lower() == self.name
-        return None if chosen else "being chosen: set OUTRIDER_LLM_PROVIDER=anthropic"
+        return None if chosen else "being chosen: run `outrider config set llm_provider anthropic`"
 
     async def complete(self, system: str, prompt: str, max_tokens: int) -> str:
         settings = self._host.settings

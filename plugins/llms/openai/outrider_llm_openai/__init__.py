@@ -56,7 +56,11 @@ class OpenAi(LLM):
 
     def lacks(self) -> str | None:
         ready = self._is_chosen and self._places
-        return None if ready else "a server: set OUTRIDER_LLM_PROVIDER, LLM_BASE_URL or LOCAL_LLM"
+        return (
+            None
+            if ready
+            else "a server: `outrider config set` llm_provider, llm_base_url or local_llm"
+        )
 
     async def _find(self) -> tuple[str, str]:
         model = self._host.settings[LLM_MODEL]

@@ -61,7 +61,7 @@ class LanceStore(SqliteStore):
             return None
         if import_module("numpy._core._multiarray_umath").__cpu_features__.get("AVX2"):
             return None
-        return "LanceDB needs a processor with AVX2. Set OUTRIDER_STORE=sqlite."
+        return "LanceDB needs a processor with AVX2. Run `outrider config set store sqlite`."
 
     def _vectors(self, embedder: Embedder) -> Path:
         return self.index_folder / f"vectors-{feed.shelf_key(Shelf(embedder.identity))}"
