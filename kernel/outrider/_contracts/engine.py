@@ -73,15 +73,25 @@ class Hit:
 
 
 class EngineError(Exception):
-    """The engine gave no usable answer. An answer without rows is an empty list instead."""
+    """The engine gave no usable answer. An answer without rows is an empty list instead.
+
+    `skipped` says that the service was not asked, so the failure does not count against it.
+    """
 
     def __init__(
-        self, kind: Failure, message: str, *, hint: str = "", retry_after: float | None = None
+        self,
+        kind: Failure,
+        message: str,
+        *,
+        hint: str = "",
+        retry_after: float | None = None,
+        skipped: bool = False,
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.hint = hint
         self.retry_after = retry_after
+        self.skipped = skipped
 
 
 class Engine(Part, Protocol):
@@ -92,6 +102,12 @@ class Engine(Part, Protocol):
     """It serves pages meant for browsers, so it is asked as one."""
     interval: float = 0.0
     """The least seconds between two requests."""
+    quota: tuple[str, int] | None = None
+    """A name, and the requests a minute that all engines with that name may make together."""
+    limit_hint: str = ""
+    """What the user can do when the service blocks or limits us."""
+    domains: Sequence[str] = ()
+    """Its service's. While this engine rests, `send` refuses them to engines of other services."""
     role: Literal["default", "fallback", "on_request"] = "default"
     probe: str = "python"
     """A query that it must find something for."""

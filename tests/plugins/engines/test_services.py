@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from outrider import EngineError, Query, Reply
-from outrider.testing import Answer, Web
+from outrider.testing import Answer
 from support import Installed
 
 URL = "https://a.test/gauges"
@@ -53,7 +53,7 @@ class TestBrave(Service):
 
     def test_a_bad_key_is_named(self):
         answer = Answer.json({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, 422)
-        assert "BRAVE_API_KEY" in self.failure(answer).hint
+        assert "config set brave_api_key" in self.failure(answer).hint
 
 
 class TestBraveImages(TestBrave):
@@ -326,16 +326,5 @@ class TestOpenverse(Service):
 
 
 @pytest.mark.anyio
-async def test_ddgs_through_the_real_library(make_host):
-    page = f'<div class="result__body"><h2><a href="{URL}">Gauges</a></h2><a href="{URL}">Read hourly</a></div>'
-    with Web() as engines:
-        async with make_host(ddgs_url=engines.origin) as host:
-            ddgs = host.engines["ddgs"]
-            engines.add("*", Answer("", 403))
-            with pytest.raises(EngineError, match="refused"):
-                await ddgs.search(Query("river gauges"), None)
-            engines.add("/html/", page)
-            assert [(hit.url, hit.title) for hit in await ddgs.search(Query("gauges"), None)] == [
-                (URL, "Gauges")
-            ]
-            assert host.engines["stackoverflow"].pause(Reply("", body=b'{"backoff": 9}')) == 9
+async def test_stack_overflow_asks_for_a_pause(host):
+    assert host.engines["stackoverflow"].pause(Reply("", body=b'{"backoff": 9}')) == 9

@@ -3,19 +3,26 @@
 import base64
 import re
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 
 import anyio
 
 from outrider import Engine, EngineError, Hit, Json, Query, Reply, Request, Send, hookimpl
-from outrider_lib_engines import day, no_rows, page_of, parameter, text_of
+from outrider_lib_engines import day, language_header, market, no_rows, page_of, parameter, text_of
 
-_ORIGIN = "https://www.bing.com"
+# The cookies and `form=QBRE` are known to keep decoys away on this host only.
+_ORIGIN = "https://www4.bing.com"
 _COOKIE_SECONDS = 25 * 60
 _STEM = 4
 _ON_TOPIC = 0.2
 _EPOCH = date(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class _Session:
+    cookies: tuple[Json, ...]
+    expires_at: float
 
 
 class Bing(Engine):
@@ -24,10 +31,11 @@ class Bing(Engine):
     priority = 30
     scraped = True
     interval = 0.5
+    domains = ("bing.com",)
 
     def __init__(self) -> None:
-        self._cookies: tuple[Json, ...] = ()
-        self._cookies_until = 0.0
+        # By locale, since the cookies record the one that the home page was asked in.
+        self._sessions: dict[str | None, _Session] = {}
 
     def request(self, query: Query) -> Request:
         # `count`, and `cc` for some countries, make Bing serve decoys.
@@ -35,22 +43,26 @@ class Bing(Engine):
             "q": query.with_sites,
             "form": "QBRE",
             "setlang": query.language,
-            "mkt": query.country and f"{query.language or 'en'}-{query.country}",
+            "mkt": market(query),
         }
         if query.since or query.until:
             days = [(d - _EPOCH).days for d in (query.since or _EPOCH, query.until or date.today())]
             params["filters"] = f'ex1:"ez5_{days[0]}_{days[1]}"'
-        return Request(f"{_ORIGIN}/search", params, {"Referer": f"{_ORIGIN}/"})
+        headers = {"Referer": f"{_ORIGIN}/"} | language_header(query)
+        return Request(f"{_ORIGIN}/search", params, headers)
 
     async def search(self, query: Query, send: Send) -> list[Hit]:
         # Without the home page's cookies, the results are often for another query.
-        if time.monotonic() > self._cookies_until:
-            self._cookies = (await send(Request(f"{_ORIGIN}/"))).cookies
-            self._cookies_until = time.monotonic() + _COOKIE_SECONDS
-        reply = await send(replace(self.request(query), cookies=self._cookies))
+        locale = market(query) or query.language
+        session = self._sessions.get(locale)
+        if session is None or time.monotonic() > session.expires_at:
+            home = await send(Request(f"{_ORIGIN}/", headers=language_header(query)))
+            session = _Session(home.cookies, time.monotonic() + _COOKIE_SECONDS)
+            self._sessions[locale] = session
+        reply = await send(replace(self.request(query), cookies=session.cookies))
         hits = await anyio.to_thread.run_sync(self.read, reply)
         if _are_decoys(query.text, hits):
-            self._cookies_until = 0.0
+            self._sessions.pop(locale, None)
             raise EngineError("decoy", "its results are for another query")
         return hits
 

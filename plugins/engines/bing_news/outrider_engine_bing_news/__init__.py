@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 from outrider import Engine, Hit, Query, Reply, Request, hookimpl
-from outrider_lib_engines import day, parameter, strip_html
+from outrider_lib_engines import day, language_header, market, parameter, strip_html
 
 _INTERVALS = {"day": 7, "week": 8, "month": 9}
 
@@ -14,16 +14,17 @@ class BingNews(Engine):
     priority = 20
     scraped = True
     interval = 0.5
+    domains = ("bing.com",)
 
     def request(self, query: Query) -> Request:
         interval = _INTERVALS.get(query.period or "")
         params = {
             "q": query.with_sites,
             "format": "rss",
-            "setmkt": query.country and f"{query.language or 'en'}-{query.country}",
+            "setmkt": market(query),
             "qft": f'interval="{interval}"' if interval else None,
         }
-        return Request("https://www.bing.com/news/search", params)
+        return Request("https://www.bing.com/news/search", params, language_header(query))
 
     def parse(self, reply: Reply) -> list[Hit]:
         [channel] = ElementTree.fromstring(reply.body).findall("channel")

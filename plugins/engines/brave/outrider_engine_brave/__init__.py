@@ -23,6 +23,7 @@ class BraveApi(Engine):
 
     priority = 10
     interval = 1.0
+    domains = ("search.brave.com",)
 
     def __init__(self, host: Host) -> None:
         self._key = host.settings[BRAVE_API_KEY]

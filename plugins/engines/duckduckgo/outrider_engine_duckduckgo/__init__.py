@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from outrider import Engine, EngineError, Hit, Query, Reply, Request, hookimpl, host_of, join_url
-from outrider_lib_engines import day, no_rows, page_of, parameter, region, text_of
+from outrider_lib_engines import day, language_header, no_rows, page_of, parameter, region, text_of
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -24,6 +24,7 @@ class DuckDuckGo(Engine):
     priority = 20
     scraped = True
     interval = 1.0
+    domains = ("duckduckgo.com",)
 
     def request(self, query: Query) -> Request:
         params = {
@@ -31,7 +32,7 @@ class DuckDuckGo(Engine):
             "kl": region(query),
             "df": query.period and query.period[0],
         }
-        headers = {"Referer": f"{_ORIGIN}/", "Sec-Fetch-Site": "same-origin"}
+        headers = {"Referer": f"{_ORIGIN}/"} | language_header(query)
         return Request(f"{_ORIGIN}/html/", params, headers)
 
     def parse(self, reply: Reply) -> list[Hit]:

@@ -6,7 +6,7 @@ import anyio
 
 from outrider import Engine, EngineError, Hit, Query, Reply, Request, Send, hookimpl
 from outrider_engine_duckduckgo import without_bangs
-from outrider_lib_engines import region
+from outrider_lib_engines import language_header, region
 
 _ORIGIN = "https://duckduckgo.com"
 _TOKEN = re.compile(rb"""vqd=["']?([\w-]+)""")
@@ -15,7 +15,6 @@ _HEADERS = {
     "Accept": "*/*",
     "Sec-Fetch-Dest": "empty",
     "Sec-Fetch-Mode": "cors",
-    "Sec-Fetch-Site": "same-origin",
 }
 
 
@@ -25,10 +24,11 @@ class DuckDuckGoImages(Engine):
     priority = 20
     scraped = True
     interval = 1.0
+    domains = ("duckduckgo.com",)
 
     async def search(self, query: Query, send: Send) -> list[Hit]:
         text = without_bangs(query.with_sites)
-        first = await send(Request(f"{_ORIGIN}/", {"q": text}))
+        first = await send(Request(f"{_ORIGIN}/", {"q": text}, language_header(query)))
         self.check(first)
         if not (token := _TOKEN.search(first.body)):
             raise EngineError("blocked", "its page holds no token for the search")
@@ -41,7 +41,7 @@ class DuckDuckGoImages(Engine):
             "ct": "AT",
             "f": query.period and f"time:{query.period.title()},,,,,",
         }
-        reply = await send(Request(f"{_ORIGIN}/i.js", params, _HEADERS))
+        reply = await send(Request(f"{_ORIGIN}/i.js", params, _HEADERS | language_header(query)))
         return await anyio.to_thread.run_sync(self.read, reply)
 
     def parse(self, reply: Reply) -> list[Hit]:

@@ -11,6 +11,7 @@ class Mojeek(Engine):
     role = "on_request"
     scraped = True
     interval = 3.0
+    domains = ("mojeek.com",)
 
     def request(self, query: Query) -> Request:
         params = {

@@ -1,7 +1,7 @@
 """Freely licensed images on Wikimedia Commons."""
 
-from outrider import Engine, Hit, Json, Query, Reply, Request, hookimpl
-from outrider_engine_wikipedia import mediawiki_result
+from outrider import Engine, Hit, Host, Json, Query, Reply, Request, hookimpl
+from outrider_engine_wikipedia import CONTACT, WikimediaEngine, mediawiki_result
 from outrider_lib_engines import strip_html
 
 _MAX_CHARS = 280
@@ -22,11 +22,10 @@ def _hit(page: Json) -> Hit:
     )
 
 
-class WikimediaCommons(Engine):
+class WikimediaCommons(WikimediaEngine):
     name = "wikimedia_commons"
     categories = ("images",)
     priority = 55
-    interval = 0.3
 
     def request(self, query: Query) -> Request:
         params: dict[str, str | int] = {
@@ -49,5 +48,5 @@ class WikimediaCommons(Engine):
 
 
 @hookimpl
-def engines() -> list[Engine]:
-    return [WikimediaCommons()]
+def engines(host: Host) -> list[Engine]:
+    return [WikimediaCommons(host.settings[CONTACT])]

@@ -1,13 +1,31 @@
 """Wikipedia's search API."""
 
+from typing import Any
 from urllib.parse import quote
 
 import anyio
 
-from outrider import Engine, EngineError, Hit, Json, Query, Reply, Request, Send, hookimpl
+from outrider import (
+    KERNEL_SETTINGS,
+    Engine,
+    EngineError,
+    Hit,
+    Host,
+    Json,
+    Query,
+    Reply,
+    Request,
+    Send,
+    Setting,
+    hookimpl,
+)
 from outrider_lib_engines import strip_html
 
+CONTACT: Setting[Any] = next(each for each in KERNEL_SETTINGS if each.name == "CONTACT")
+
 _MAX_QUERY = 300
+# Requests a minute, over all its sites: https://www.mediawiki.org/wiki/Wikimedia_APIs/Rate_limits
+_ANONYMOUS_LIMIT, _IDENTIFIED_LIMIT = 10, 200
 
 
 def mediawiki_result(reply: Reply) -> Json:
@@ -22,10 +40,28 @@ def mediawiki_result(reply: Reply) -> Json:
     return dict(data.get("query", {}))
 
 
-class Wikipedia(Engine):
+class WikimediaEngine(Engine):
+    """Wikimedia allows more to a client whose User-Agent says how to reach its operator."""
+
+    interval = 0.3
+    domains = ("wikipedia.org", "wikimedia.org")
+
+    def __init__(self, contact: str) -> None:
+        self.quota = ("wikimedia", _IDENTIFIED_LIMIT if contact else _ANONYMOUS_LIMIT)
+        self.limit_hint = (
+            "Wikimedia wants a way to reach you: "
+            "run `outrider config set contact ADDRESS` with your e-mail address or site."
+        )
+        if contact:
+            self.limit_hint = (
+                "Wait, and search again. If your contact is not an e-mail address or a site, "
+                "run `outrider config set contact ADDRESS`."
+            )
+
+
+class Wikipedia(WikimediaEngine):
     name = "wikipedia"
     priority = 60
-    interval = 0.3
 
     def request(self, query: Query) -> Request:
         params: dict[str, str | int] = {
@@ -55,5 +91,5 @@ class Wikipedia(Engine):
 
 
 @hookimpl
-def engines() -> list[Engine]:
-    return [Wikipedia()]
+def engines(host: Host) -> list[Engine]:
+    return [Wikipedia(host.settings[CONTACT])]

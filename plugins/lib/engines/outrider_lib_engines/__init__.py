@@ -8,6 +8,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from outrider import EngineError, Query, Reply, http_date
 
+from .locales import language_header, market, region
+
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -15,6 +17,8 @@ __all__ = [
     "day",
     "epoch_seconds",
     "keywords",
+    "language_header",
+    "market",
     "no_rows",
     "page_of",
     "parameter",
@@ -72,15 +76,6 @@ def day(value: str | float | None) -> date | None:
         # Unlike strptime, this reads English month names in any locale.
         return day(http_date(text) or http_date(f"{text.replace(',', '')} 12:00"))
     return None
-
-
-def region(query: Query) -> str:
-    """Return the region as DuckDuckGo writes it."""
-    if not query.country:
-        return "wt-wt"
-    country = {"GB": "uk"}.get(query.country, query.country.lower())
-    english = country in ("us", "uk", "au", "ca", "ie", "in", "nz", "za", "sg")
-    return f"{country}-{query.language or ('en' if english else country)}"
 
 
 def keywords(text: str) -> str:

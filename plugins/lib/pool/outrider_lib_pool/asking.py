@@ -57,6 +57,8 @@ class Answer:
 
     @classmethod
     def failed(cls, engine: Engine, code: str, message: str, hint: str = "") -> "Answer":
+        if code in ("blocked", "rate_limited"):
+            hint = hint or engine.limit_hint
         return cls(engine.name, code=code, message=message[:200], hint=hint or _HINTS[code])
 
     @classmethod
@@ -113,6 +115,10 @@ async def _ask_in_turn(host: Host, engine: Engine, query: Query, replies: list[R
     started = time.monotonic()
     answer = await _ask_live(host, engine, query, replies)
     answer.latency_ms = round(1000 * (time.monotonic() - started))
+    if answer.skipped:
+        return answer
+    if engine.quota and answer.code == "rate_limited":
+        await health.close_quota(host, engine.quota[0], answer.retry_after)
     await health.note_outcome(host, engine.name, answer.code, answer.message, answer.retry_after)
     return answer
 
@@ -133,7 +139,7 @@ async def _ask_live(host: Host, engine: Engine, query: Query, replies: list[Repl
         return Answer.failed(engine, "timeout", f"no answer in {seconds:g} s")
     except EngineError as error:
         failure = Answer.failed(engine, error.kind, str(error), error.hint)
-        return replace(failure, retry_after=error.retry_after)
+        return replace(failure, retry_after=error.retry_after, skipped=error.skipped)
     except OutriderError as error:
         return Answer.failed(engine, "unreachable", error.message, error.hint)
     except Exception as error:

@@ -9,6 +9,9 @@ _OWNER, _KIND = "*", "engine"
 _REFUSALS = ("blocked", "rate_limited")
 _FAILURES_TO_OPEN = 3
 _FIRST_REST = {"blocked": 600.0, "rate_limited": 60.0}
+_QUOTA_SECONDS = 60.0
+# Longer than a search, so that a refusal holds for its fallbacks even if the rest is shorter.
+_REFUSAL_SECONDS = 60.0
 _SHORT_REST, _LONGEST_REST, _LONGEST_ASKED = 30.0, 3600.0, 86400.0
 
 
@@ -24,6 +27,13 @@ async def health_of(host: Host, name: str) -> Json:
         "resting_for": round(resting),
         "refused": code in _REFUSALS,
     }
+
+
+async def is_off_limits(host: Host, name: str) -> bool:
+    """Say whether the engine rests, or its service has just turned it away."""
+    record = await host.store.get(_OWNER, _KIND, name) or {}
+    until: float = max(record.get("rest_until", 0), record.get("refused_at", 0) + _REFUSAL_SECONDS)
+    return until > time.time()
 
 
 async def reset_health(host: Host, name: str | None = None) -> None:
@@ -48,6 +58,28 @@ async def take_turn(host: Host, name: str, interval: float, patience: float) -> 
     return wait
 
 
+async def spend_quota(host: Host, name: str, per_minute: int) -> float:
+    """Count a request and return 0, or return the seconds until the quota has room for one."""
+    wait = 0.0
+
+    def spend(old: Json | None) -> Json:
+        nonlocal wait
+        now, record = time.time(), old or {}
+        recent = [sent for sent in record.get("sent_at", []) if sent > now - _QUOTA_SECONDS]
+        wait = max(record.get("next_at", 0) - now, 0)
+        if len(recent) >= per_minute:
+            wait = max(wait, recent[-per_minute] + _QUOTA_SECONDS - now)
+        return record if wait else {"sent_at": [*recent, now]}
+
+    await host.store.update(_OWNER, _KIND, f"quota:{name}", spend)
+    return wait
+
+
+async def close_quota(host: Host, name: str, seconds: float | None) -> None:
+    """The service says that it is spent, which holds for each engine that shares it."""
+    await hold_back(host, f"quota:{name}", _QUOTA_SECONDS if seconds is None else seconds)
+
+
 async def hold_back(host: Host, name: str, seconds: float) -> None:
     until = time.time() + min(seconds, _LONGEST_ASKED)
 
@@ -63,7 +95,10 @@ async def note_outcome(
     def change(old: Json | None) -> Json:
         now, record = time.time(), old or {}
         if code is None:
-            return {"next_at": record.get("next_at", 0), "answered_at": now}
+            kept = {key: record.get(key, 0) for key in ("next_at", "refused_at")}
+            return kept | {"answered_at": now}
+        if code in (*_REFUSALS, "decoy"):
+            record["refused_at"] = now
         # A rejected query says nothing about the next one.
         failures = record.get("failures", 0) + (code != "rejected")
         rest = 0.0
