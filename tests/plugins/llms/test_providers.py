@@ -1,6 +1,7 @@
 """The language models, against a loopback server that replies as each provider documents."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from mcp import Client, StdioServerParameters, types
@@ -179,3 +180,90 @@ async def test_sampling_serves_only_when_no_model_is_configured(env, web, config
     async with Client(server, mode="legacy", sampling_callback=sample) as client:
         answer = (await client.call_tool("search", ASK)).structured_content["answer"]
     assert answer == ("Only some rows [1]." if configured else GOOD)
+
+
+def limit_of(seen):
+    body = json.loads(seen.body)
+    assert body.keys() <= {"model", "system", "messages", "max_tokens", "max_completion_tokens"}
+    return body.get("max_tokens") or body["max_completion_tokens"]
+
+
+async def test_a_model_has_room_to_think(with_llm, provider):
+    def route(seen):
+        return completion(provider, GOOD, "done" if limit_of(seen) > 10_000 else "cut")
+
+    async with with_llm(provider, route) as host:
+        assert (await host.call("search", ASK))["answer"] == GOOD
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "most", "granted"),
+    [
+        (400, "max_tokens is above the most that this model allows", 4096, 4096),
+        (400, "max_completion_tokens must be less than or equal to 8192", 8192, 4096),
+        (413, "Request too large on tokens per minute (TPM)", 3000, 2000),
+    ],
+)
+async def test_a_server_with_a_lower_limit_gets_what_it_takes(
+    with_llm, web, provider, status, message, most, granted
+):
+    def route(seen):
+        refusal = Answer.json({"error": {"message": message}}, status)
+        return refusal if limit_of(seen) > most else completion(provider, GOOD)
+
+    async with with_llm(provider, route) as host:
+        assert (await host.call("search", ASK))["answer"] == GOOD
+    assert limit_of(web.seen[-1]) == granted
+
+
+async def test_a_slow_model_does_not_cost_the_tool_its_deadline(with_llm, web):
+    async with with_llm("openai", lambda seen: str(web.closed.wait())) as host:
+        await host.call("search", {"query": ASK["query"]})
+        host.tools["search"] = replace(host.tool("search"), deadline=8)
+        reply = await host.call("search", ASK)
+    assert PARTIAL in reply["answer"]
+    assert "too long" in reply["warning"]
+
+
+async def test_other_forms_of_citation_are_understood_and_checked(with_llm):
+    said = []
+    async with with_llm("openai", lambda seen: completion("openai", said[-1])) as host:
+
+        async def ask(text):
+            said.append(text)
+            return await host.call("search", ASK)
+
+        for mark in ("【1】", "【1†L21-L23】", "[1†source]", "\uff3b1\uff3d", "[^1]", "[Source 1]"):
+            assert (await ask(GOOD.replace("[1]", mark)))["answer"] == GOOD
+            for claim, cause in (("It covers 42 rows", "figure"), ('It is "all of it"', "quote")):
+                assert cause in (await ask(f"{claim}{mark}."))["warning"]
+        for mark in ("【9†L1】", "【1, 9】", "[1, 9]"):
+            assert "does not exist" in (await ask(f"It covers rows{mark}."))["warning"]
+        assert (await ask(f"<thought>Is it 42 [9]?</thought>{GOOD}"))["answer"] == GOOD
+
+
+@pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")
+@pytest.mark.parametrize(
+    ("refusal", "limits", "is_used"),
+    [
+        (None, [16_000], True),
+        ("max_tokens is too large", [16_000, 2000], True),
+        ("User rejected sampling request", [16_000], False),
+    ],
+)
+async def test_sampling_leaves_room_to_think(env, web, refusal, limits, is_used):
+    publish_manual(web)
+    asked = []
+
+    async def sample(context, params):
+        asked.append(params.max_tokens)
+        if refusal and params.max_tokens > 4096:
+            return types.ErrorData(code=-1, message=refusal)
+        return types.CreateMessageResult(
+            role="assistant", content=types.TextContent(type="text", text=GOOD), model="own"
+        )
+
+    server = StdioServerParameters(command=PROGRAM[0], args=[*PROGRAM[1:], "mcp"], env=env)
+    async with Client(server, mode="legacy", sampling_callback=sample) as client:
+        answer = (await client.call_tool("search", ASK)).structured_content["answer"]
+    assert (asked, answer == GOOD) == (limits, is_used)

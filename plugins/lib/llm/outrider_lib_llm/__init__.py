@@ -1,5 +1,6 @@
 """The optional language model: its settings, what providers share, and checked uses of it."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from outrider import Host, OutriderError, Reply, Request, Setting, compact, hookimpl
@@ -10,15 +11,20 @@ LLM_BASE_URL = Setting(
     "LLM_BASE_URL", "", "The address of an OpenAI-compatible or Anthropic server."
 )
 LLM_API_KEY = Setting("LLM_API_KEY", "", "The provider's key.", True)
-LLM_TIMEOUT = Setting("LLM_TIMEOUT", 30.0, "Seconds to wait for one answer of the model.")
+LLM_TIMEOUT = Setting(
+    "LLM_TIMEOUT", 90.0, "Seconds to wait for one answer of the model, within the tool's deadline."
+)
 LLM_MAX_CALLS = Setting("LLM_MAX_CALLS", 4, "The most calls to the model for one request.")
 
 _CAUSES = {
     401: "its key was refused",
     403: "its key was refused",
     404: "it has no such model",
+    413: "the request is too large for it, or for its plan",
     429: "its rate limit was reached",
 }
+# Room to think that most hosted models allow, then what older models and small plans do.
+_LIMITS = (16_000, 4096)
 
 
 def failed(cause: str) -> OutriderError:
@@ -36,6 +42,20 @@ async def post(host: Host, url: str, headers: dict[str, str], body: object) -> R
         trusted=True,
     )
     return await host.http.send(request)
+
+
+async def with_room_to_think(send: Callable[[int], Awaitable[Reply]], max_tokens: int) -> Reply:
+    """Call `send` with the highest output limit that the server takes, down to `max_tokens`.
+
+    Thinking counts against that limit, and no parameter that curbs it suits every model.
+    """
+    for limit in _LIMITS:
+        if limit > max_tokens:
+            reply = await send(limit)
+            # Groq and OpenAI count the limit against a plan's tokens a minute: 413 and 429.
+            if reply.status not in (400, 413, 422, 429) or b"token" not in reply.body.lower():
+                return reply
+    return await send(max_tokens)
 
 
 def body_of(reply: Reply) -> Any:

@@ -1,6 +1,6 @@
 """Anthropic's Messages API."""
 
-from outrider import LLM, Host, clean_url, hookimpl
+from outrider import LLM, Host, Reply, clean_url, hookimpl
 from outrider_lib_llm import (
     LLM_API_KEY,
     LLM_BASE_URL,
@@ -9,6 +9,7 @@ from outrider_lib_llm import (
     body_of,
     failed,
     post,
+    with_room_to_think,
 )
 
 _ENDINGS = {
@@ -37,13 +38,13 @@ class Anthropic(LLM):
         )
         headers = {"x-api-key": settings[LLM_API_KEY], "anthropic-version": "2023-06-01"}
         messages = [{"role": "user", "content": prompt}]
-        body = {
-            "model": settings[LLM_MODEL],
-            "max_tokens": max_tokens,
-            "system": system,
-            "messages": messages,
-        }
-        message = body_of(await post(self._host, f"{base}/v1/messages", headers, body))
+        body = {"model": settings[LLM_MODEL], "system": system, "messages": messages}
+
+        async def send(limit: int) -> Reply:
+            limited = body | {"max_tokens": limit}
+            return await post(self._host, f"{base}/v1/messages", headers, limited)
+
+        message = body_of(await with_room_to_think(send, max_tokens))
         if message["stop_reason"] in _ENDINGS:
             raise failed(_ENDINGS[message["stop_reason"]])
         return "".join(block["text"] for block in message["content"] if block["type"] == "text")

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from outrider import LLM, Host, Json, OutriderError, Request, Setting, clean_url, hookimpl
+from outrider import LLM, Host, Json, OutriderError, Reply, Request, Setting, clean_url, hookimpl
 from outrider_lib_llm import (
     LLM_API_KEY,
     LLM_BASE_URL,
@@ -12,6 +12,7 @@ from outrider_lib_llm import (
     body_of,
     failed,
     post,
+    with_room_to_think,
 )
 
 LOCAL_LLM: Setting[tuple[str, ...]] = Setting(
@@ -83,12 +84,16 @@ class OpenAi(LLM):
             [{"role": "system", "content": system}, {"role": "user", "content": prompt}],
         )
         body: Json = {"model": found[1], "messages": messages}
-        # Ollama ignores the newer name of the limit, and OpenAI's reasoning models refuse the older.
-        reply = await post(self._host, url, self._headers, body | {"max_tokens": max_tokens})
-        if reply.status == 400 and b"max_completion_tokens" in reply.body:
-            reply = await post(
-                self._host, url, self._headers, body | {"max_completion_tokens": 4 * max_tokens}
-            )
+
+        async def send(limit: int) -> Reply:
+            # Ollama ignores the limit's newer name, and OpenAI's reasoning models refuse the older.
+            reply = await post(self._host, url, self._headers, body | {"max_tokens": limit})
+            if reply.status == 400 and b"max_completion_tokens" in reply.body:
+                renamed = body | {"max_completion_tokens": limit}
+                return await post(self._host, url, self._headers, renamed)
+            return reply
+
+        reply = await with_room_to_think(send, max_tokens)
         choice, self._found = body_of(reply)["choices"][0], found
         if choice.get("finish_reason") == "length":
             raise failed("its reply was cut off")
