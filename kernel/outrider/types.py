@@ -691,6 +691,18 @@ class VerifyReply(TypedDict, total=False):
     cut: list[str]
 
 
+class InteractOptions(TypedDict, total=False):
+    actions: Sequence[FetchOptionsAction]
+    focus: str
+    offset: int
+    content_hash: str
+    scope: Literal["main", "page"]
+    headers: Mapping[str, Any]
+    use_auth: bool
+    screenshot: bool
+    max_tokens_out: int
+
+
 class WebSearchOptions(TypedDict, total=False):
     max_tokens_out: int
 
@@ -748,6 +760,9 @@ if TYPE_CHECKING:
         async def verify(
             self, quote: str = ..., url: str = ..., **options: Unpack[VerifyOptions]
         ) -> VerifyReply: ...
+        async def interact(
+            self, url: str = ..., **options: Unpack[InteractOptions]
+        ) -> FetchReply: ...
         async def web_search(
             self, query: str = ..., **options: Unpack[WebSearchOptions]
         ) -> WebSearchReply: ...
@@ -782,6 +797,7 @@ if TYPE_CHECKING:
         def verify(
             self, quote: str = ..., url: str = ..., **options: Unpack[VerifyOptions]
         ) -> VerifyReply: ...
+        def interact(self, url: str = ..., **options: Unpack[InteractOptions]) -> FetchReply: ...
         def web_search(
             self, query: str = ..., **options: Unpack[WebSearchOptions]
         ) -> WebSearchReply: ...

@@ -9,7 +9,7 @@ from outrider.testing import Answer, Web, article
 from support import PARTIAL, closed_port, publish_manual, run, searxng, serving
 
 ADMIN = {"Authorization": "Bearer admin-secret"}
-WEB = {"search", "fetch", "crawl", "extract", "web_search", "url_fetch"}
+WEB = {"search", "fetch", "interact", "crawl", "extract", "web_search", "url_fetch"}
 ALL = ["web", "kb", "research", "monitor"]
 
 

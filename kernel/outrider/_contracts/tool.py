@@ -1,6 +1,6 @@
 """A tool is defined once; every transport and the reference derive from it."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -55,6 +55,12 @@ class Tool(Part):
 
     outputs: Sequence[Output] = ()
     read_only: bool = True
+    """It acts on no site and erases nothing, so an agent may call it without approval."""
+    acting_parameters: Mapping[str, str] = field(default_factory=dict)
+    """The exceptions to `read_only`, each with another tool that takes the same parameter.
+
+    Agents approve whole tools, so MCP refuses these here and points to the other tool.
+    """
     listed: bool = True
     """False keeps it out of MCP's tool list; it can still be called."""
     priority: int = 50

@@ -1,6 +1,7 @@
-"""The `fetch` tool."""
+"""The `fetch` tool, and `interact`, which offers its actions as a tool of their own."""
 
 import base64
+from dataclasses import replace
 from pathlib import Path
 
 from outrider import Json, Output, Tool, hookimpl, invalid, lazy
@@ -113,11 +114,31 @@ FETCH = Tool(
     outputs=[
         Output("save-screenshot", "Write a PNG of the page.", _save, "FILE", {"screenshot": True})
     ],
+    acting_parameters={"actions": "interact"},
     deadline=120,
     priority=11,
+)
+
+_SHARED = ("focus", "offset", "content_hash", "scope", "headers", "use_auth", "screenshot")
+
+
+def _undescribed(name: str) -> Json:
+    """Every listed word costs a model tokens, and it has read these under `fetch`."""
+    return {rule: value for rule, value in FETCH.parameters[name].items() if rule != "description"}
+
+
+INTERACT = replace(
+    FETCH,
+    name="interact",
+    description="Click, type or scroll in a browser, then read the page as `fetch` does.",
+    parameters={name: _undescribed(name) for name in ("url", "actions", *_SHARED)},
+    required=["url", "actions"],
+    read_only=False,
+    acting_parameters={},
+    priority=21,
 )
 
 
 @hookimpl
 def tools() -> list[Tool]:
-    return [FETCH]
+    return [FETCH, INTERACT]

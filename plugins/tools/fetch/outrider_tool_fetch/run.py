@@ -60,6 +60,9 @@ async def _read(call: Call, arguments: Json) -> Read:
     for action in arguments.get("actions", ()):
         if action["type"] in ("click", "type", "wait_for") and not action.get("selector"):
             raise invalid(f"A `{action['type']}` action needs a selector.")
+    if arguments.get("actions") and arguments.get("offset") and "content_hash" not in arguments:
+        message = "`offset` without `content_hash` would do the actions again."
+        raise invalid(message, "Pass the content_hash of the previous reply too.")
     ask = Ask(
         arguments["url"],
         View(arguments.get("scope", "main")),
