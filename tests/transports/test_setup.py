@@ -67,6 +67,91 @@ async def test_init_adds_a_working_entry_keeps_the_rest_and_undoes_it(env, home)
     assert files(home) == SAVED
 
 
+def codex_entry(home):
+    return tomllib.loads(files(home)[".codex/config.toml"])["mcp_servers"]["outrider"]
+
+
+def test_agents_wait_for_the_slowest_tool(env, home, make_host):
+    longest = max(tool.deadline for tool in make_host().tools.values())
+    run(env, "init")
+    assert codex_entry(home)["tool_timeout_sec"] > longest
+    gemini = jsonc.loads(files(home)[".gemini/settings.json"])["mcpServers"]["outrider"]
+    assert gemini["timeout"] > 1000 * longest
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("is_remembered", [True, False])
+@pytest.mark.parametrize(
+    "later", ["", '[mcp_servers.outrider.tools.cache]\napproval_mode = "approve"\n']
+)
+async def test_an_earlier_entry_is_upgraded_and_undone(env, home, host, is_remembered, later):
+    env["OUTRIDER_STORE"] = "sqlite"
+    file = home / ".codex/config.toml"
+    entry = {"command": sys.executable, "args": ["-P", "-m", "outrider", "mcp"]}
+    lines = "".join(f"{key} = {json.dumps(value)}\n" for key, value in entry.items())
+    file.write_text(f"{SAVED['.codex/config.toml']}[mcp_servers.outrider]\n{lines}{later}")
+    if is_remembered:
+        await host.store.put("", "init", str(file), {"entry": entry})
+    assert "update to" in run(env, "init", "--agents", "codex").stdout
+    assert "tool_timeout_sec" in codex_entry(home)
+    assert ("tools" in codex_entry(home)) == bool(later)
+    assert "is kept" in run(env, "init", "--agents", "codex").stdout
+    run(env, "init", "--agents", "codex", "--undo")
+    assert tomllib.loads(file.read_text()) == tomllib.loads(SAVED[".codex/config.toml"])
+    assert "# about tui" in file.read_text()
+
+
+def test_an_entry_of_the_users_own_is_left_alone(env, home):
+    own = '[mcp_servers.outrider]\ncommand = "outrider"\nargs = ["mcp"]\n'
+    (home / ".codex/config.toml").write_bytes(own.encode())
+    for flags in ([], ["--undo"]):
+        run(env, "init", "--agents", "codex", *flags)
+        assert files(home)[".codex/config.toml"] == own
+
+
+def test_init_carries_paths_over_and_names_the_rest_without_secrets(env, home, web, tmp_path):
+    env |= {
+        "HTTPS_PROXY": web.origin.replace("//", "//me:s3cret@"),
+        "OUTRIDER_BRAVE_API_KEY": "s3cret",
+        "XDG_CACHE_HOME": str(tmp_path / "cache"),
+    }
+    done = run(env, "init", "--agents", EVERY)
+    assert "s3cret" not in done.stdout + done.stderr + "".join(files(home).values())
+    assert "config set proxy VALUE" in done.stdout
+    assert "config set brave_api_key VALUE" in done.stdout
+    assert {"HTTPS_PROXY", "no_proxy"} <= set(codex_entry(home)["env_vars"])
+    assert codex_entry(home)["env"]["XDG_CACHE_HOME"] == env["XDG_CACHE_HOME"]
+
+
+def test_init_takes_a_contact_and_invents_none(env, home):
+    def contact():
+        return run(env, "config", "get", "contact").stdout.strip()
+
+    assert run(env, "init", "--contact", "me@example.org\r\nX-Other: 1").returncode == 2
+    run(env, "init", "--contact", "me@example.org", "--dry-run")
+    assert files(home) == SAVED
+    assert "config set contact" in run(env, "init", input="").stdout
+    assert contact() == ""
+    run(env, "init", "--contact", "me@example.org")
+    assert contact() == "me@example.org"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")
+@pytest.mark.parametrize("answer", ["", "https://example.org/me"])
+def test_init_asks_for_a_contact_at_a_terminal(env, home, answer):
+    import pexpect
+
+    terminal = env | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    init = pexpect.spawn(PROGRAM[0], [*PROGRAM[1:], "init"], env=terminal, timeout=60)
+    init.expect("skips")
+    init.sendline("no thanks")
+    init.expect("(?s)neither.*skips")
+    init.sendline(answer)
+    init.expect(pexpect.EOF)
+    assert init.wait() == 0
+    assert run(env, "config", "get", "contact").stdout.strip() == answer
+
+
 def test_undo_keeps_later_edits(env, home):
     run(env, "init")
     for name, old, new in ((".codex/config.toml", "true", "false"), (".claude.json", "Zoë", "Ada")):

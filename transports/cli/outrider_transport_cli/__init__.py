@@ -34,6 +34,7 @@ def _doctor_flags(parser: ArgumentParser) -> None:
 def _init_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--agents", help=f"of {','.join(AGENTS)}; by default those that are found")
     parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+    parser.add_argument("--contact", help="your e-mail address or site, for services that ask")
     parser.add_argument("--undo", action="store_true", help="take out what init added")
 
 

@@ -1,8 +1,10 @@
 """Where each agent keeps its MCP servers, and that file with and without our entry."""
 
+import math
 import os
 import sys
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,36 @@ from outrider import Host, Json
 from . import jsonc
 
 NAME = "outrider"
+PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+# Paths are no secrets, and without them an agent's Outrider would have other data and no models.
+_PATH_VARIABLES = (
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "PLAYWRIGHT_BROWSERS_PATH",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+)
+_STARTUP_SECONDS = 60
+_SPARE_SECONDS = 30
+
+
+def _call_seconds(host: Host) -> int:
+    """Long enough that our own deadline comes first, with an error that explains it."""
+    longest = max((tool.deadline for tool in host.tools.values()), default=0)
+    return math.ceil(longest) + _SPARE_SECONDS
+
+
+def _codex_options(host: Host) -> Json:
+    return {
+        "startup_timeout_sec": _STARTUP_SECONDS,
+        "tool_timeout_sec": _call_seconds(host),
+        # Codex passes on the variables named here, so a proxy's password stays out of its file.
+        "env_vars": [*PROXY_VARIABLES, *map(str.lower, PROXY_VARIABLES)],
+    }
+
+
+def _gemini_options(host: Host) -> Json:
+    return {"timeout": 1000 * _call_seconds(host)}
 
 
 @dataclass(frozen=True)
@@ -22,6 +54,8 @@ class Agent:
     path: Path
     section: str
     says_type: bool = False
+    options: Callable[[Host], Json] = lambda host: {}
+    """The keys of an entry that only this agent knows."""
 
     @property
     def is_installed(self) -> bool:
@@ -30,8 +64,12 @@ class Agent:
     def entry(self, host: Host) -> Json:
         # Agents start us in a project's folder, whose modules `-P` keeps from shadowing ours.
         entry: Json = {"command": sys.executable, "args": ["-P", "-m", "outrider", "mcp"]}
+        entry |= self.options(host)
+        paths = {name: os.environ[name] for name in _PATH_VARIABLES if os.environ.get(name)}
         if host.settings.source("DATA_DIR") == "environment":
-            entry["env"] = {"OUTRIDER_DATA_DIR": str(host.settings.data_dir)}
+            paths["OUTRIDER_DATA_DIR"] = str(host.settings.data_dir)
+        if paths:
+            entry["env"] = paths
         return ({"type": "stdio"} if self.says_type else {}) | entry
 
     def values(self, text: str) -> Json:
@@ -75,9 +113,15 @@ def agents() -> dict[str, Agent]:
             folder("CLAUDE_CONFIG_DIR", home) / ".claude.json", "mcpServers", True
         ),
         "cursor": Agent(home / ".cursor" / "mcp.json", "mcpServers"),
-        "codex": Agent(folder("CODEX_HOME", home / ".codex") / "config.toml", "mcp_servers"),
+        "codex": Agent(
+            folder("CODEX_HOME", home / ".codex") / "config.toml",
+            "mcp_servers",
+            options=_codex_options,
+        ),
         "vscode": Agent(code / "User" / "mcp.json", "servers", True),
         "gemini-cli": Agent(
-            folder("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json", "mcpServers"
+            folder("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json",
+            "mcpServers",
+            options=_gemini_options,
         ),
     }

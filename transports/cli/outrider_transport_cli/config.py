@@ -36,7 +36,7 @@ def _shown(value: object) -> str:
     return ",".join(value) if isinstance(value, tuple) else str(value)
 
 
-def _save(host: Host, name: str, value: Any) -> None:
+def save(host: Host, name: str, value: Any) -> None:
     """None removes the line."""
     file = UserFile.read(host.settings.config_path)
     document = tomlkit.parse(file.text)
@@ -73,12 +73,12 @@ async def run(host: Host, options: Namespace) -> int:
         )
         print_json({"settings": rows}) if options.json else print("\n".join(lines))
     elif options.action == "unset" and name in host.settings.file_values:
-        _save(host, name, None)
+        save(host, name, None)
     elif name not in known:
         raise invalid(f"There is no setting {name!r}.", nearest(name, map(str.lower, known)))
     elif options.action == "get":
         row = _row(host, known[name])
         print_json(row) if options.json else print(_shown(row["value"]))
     elif options.action == "set":
-        _save(host, name, _value(host, known[name], options.value))
+        save(host, name, _value(host, known[name], options.value))
     return 0
