@@ -13,22 +13,31 @@ from ._contracts.policy import Grant, Policy
 from ._contracts.store import Filter, Match, Page, Shelf, Store, content_hash
 from ._contracts.tool import Output, Tool, lazy
 from ._contracts.transport import Command, Transport
-from ._errors import Json, OutriderError, first_error, invalid
-from ._guard import Guard
+from ._errors import ConnectionDroppedError, Json, OutriderError, first_error, invalid
+from ._guard import Guard, Route
 from ._hooks import hookimpl
 from ._host import VERSION, Call, Host, Progress
 from ._network import require_network
-from ._settings import KERNEL_SETTINGS, Setting, Settings, bad_setting, setting_name
+from ._proxies import (
+    is_proxy_challenge,
+    proxy_address,
+    proxy_refused,
+    proxy_unreachable,
+)
+from ._settings import CONTACT, KERNEL_SETTINGS, Setting, Settings, bad_setting, setting_name
 from ._terminal import printable
+from ._tls import tls_context
 from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
 from ._wire import Reply, Request, http_date
 
 __all__ = [
+    "CONTACT",
     "KERNEL_SETTINGS",
     "LLM",
     "VERSION",
     "Call",
     "Command",
+    "ConnectionDroppedError",
     "Cut",
     "Document",
     "Embedder",
@@ -55,6 +64,7 @@ __all__ = [
     "Ranker",
     "Reply",
     "Request",
+    "Route",
     "Send",
     "Setting",
     "Settings",
@@ -78,6 +88,7 @@ __all__ = [
     "host_of",
     "http_date",
     "invalid",
+    "is_proxy_challenge",
     "join_url",
     "lazy",
     "nearest",
@@ -85,11 +96,15 @@ __all__ = [
     "parse_command",
     "prepare",
     "printable",
+    "proxy_address",
+    "proxy_refused",
+    "proxy_unreachable",
     "report_error",
     "require_network",
     "schema",
     "setting_name",
     "shorten",
     "split_credentials",
+    "tls_context",
     "usage",
 ]

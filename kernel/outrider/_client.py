@@ -1,5 +1,6 @@
 """The one HTTP client: guarded addresses, safe redirects, bounded time and size."""
 
+import asyncio
 from contextlib import aclosing
 from dataclasses import replace
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -9,6 +10,7 @@ import httpx
 
 from ._cookies import cookies_in, to_cookie
 from ._errors import OutriderError, invalid
+from ._failures import explain
 from ._guard import Guard
 from ._network import require_network
 from ._sockets import GuardedTransport
@@ -16,6 +18,7 @@ from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
 from ._wire import MB, Reply, Request
 
 MAX_REDIRECTS = 10
+_SILENCE_SECONDS = 3.0
 _REDIRECTS = (301, 302, 303, 307, 308)
 # Any other header may be a credential, and stays with the origin that it was meant for.
 _TRAVELLING = ("accept", "accept-language", "user-agent", "upgrade-insecure-requests")
@@ -54,10 +57,7 @@ class Client:
         except (httpx.LocalProtocolError, UnicodeEncodeError):
             raise invalid("A header has a character that HTTP does not allow.") from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
-            cause = str(error).rstrip(".") or "the connection was closed"
-            message = f"{host_of(url)} could not be read: {cause}."
-            hint = "Check the address, and that the site is up."
-            raise OutriderError("fetch_failed", message, hint) from None
+            raise explain(host_of(url), error) from None
 
     async def _follow(self, request: Request, via: httpx.AsyncBaseTransport | None) -> Reply:
         strict = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
@@ -78,7 +78,7 @@ class Client:
             if jar:
                 jar.set_cookie_header(outgoing)
             transport = via or self._pools[request.trusted]
-            async with aclosing(await transport.handle_async_request(outgoing)) as response:
+            async with aclosing(await _headers_of(transport, outgoing, request)) as response:
                 response.request = outgoing
                 if "set-cookie" in response.headers:
                     jar.extract_cookies(response)
@@ -93,6 +93,18 @@ class Client:
             request = _redirected(request, location, response.status_code)
         message = f"{host_of(request.url)} redirected more than {MAX_REDIRECTS} times."
         raise OutriderError("redirect_loop", message, "The page may need a login or a browser.")
+
+
+async def _headers_of(
+    transport: httpx.AsyncBaseTransport, outgoing: httpx.Request, request: Request
+) -> httpx.Response:
+    if request.on_silence is None:
+        return await transport.handle_async_request(outgoing)
+    alarm = asyncio.get_running_loop().call_later(_SILENCE_SECONDS, request.on_silence)
+    try:
+        return await transport.handle_async_request(outgoing)
+    finally:
+        alarm.cancel()
 
 
 def _redirected(request: Request, location: str, status: int) -> Request:

@@ -29,6 +29,10 @@ class OutriderError(Exception):
         return head | self.details
 
 
+class ConnectionDroppedError(OutriderError):
+    """The site took the connection and cut it, as some do to clients that are not browsers."""
+
+
 def invalid(message: str, hint: str = "Correct the argument and call again.") -> OutriderError:
     """Return the error for a caller's mistake."""
     return OutriderError("invalid_input", message, hint, status=400)

@@ -23,6 +23,7 @@ from ._guard import Guard, Resolver
 from ._loader import Plugins
 from ._log import Log
 from ._network import network
+from ._proxies import Proxies
 from ._settings import ALLOW_PRIVATE, CONTACT, LOG_LEVEL, STORE, Settings, bad_setting
 
 if TYPE_CHECKING:
@@ -82,7 +83,8 @@ class Host:
     ) -> None:
         self.settings = settings or Settings()
         self.log = Log(self.settings[LOG_LEVEL])
-        self.guard = Guard(self.settings[ALLOW_PRIVATE], resolver)
+        self.proxies = Proxies(self.settings)
+        self.guard = Guard(self.settings[ALLOW_PRIVATE], resolver, self.proxies)
         self.plugins = Plugins(self, plugins or {}, installed=installed)
         self.resident = False
         """The process outlives a call, so work can be left to the background."""

@@ -7,6 +7,10 @@ from urllib.parse import quote
 import httpx
 
 from ._errors import Json, OutriderError, invalid
+from ._proxies import Proxies
+from ._settings import Settings
+from ._sockets import proxy_transport
+from ._tls import tls_context
 from ._urls import clean_url, host_of
 
 # Longer than any tool's own deadline, which the server enforces.
@@ -20,10 +24,13 @@ class Remote:
             "Authorization": token and f"Bearer {token.strip()}",
             "X-Outrider-Channel": channel,
         }
+        proxy = Proxies(Settings()).for_url(self._url)
         self._client = httpx.AsyncClient(
             base_url=self._url,
             headers={name.encode(): value.encode() for name, value in headers.items() if value},
             timeout=_TIMEOUT,
+            verify=tls_context(),
+            transport=proxy_transport(proxy) if proxy else None,
             trust_env=False,
         )
         self._positional: dict[str, Sequence[str]] = {}

@@ -49,10 +49,16 @@ CACHE_DIR = Setting("CACHE_DIR", "", "The folder for models; by default the plat
 ALLOW_PRIVATE: Setting[tuple[str, ...]] = Setting(
     "ALLOW_PRIVATE", (), "Loopback or private hosts and CIDR ranges that may be fetched."
 )
+PROXY = Setting(
+    "PROXY", "", "A proxy in place of the environment's: http, https or socks5; or `none`.", True
+)
+NO_PROXY: Setting[tuple[str, ...]] = Setting(
+    "NO_PROXY", (), "Domains and CIDR ranges that are reached without the proxy."
+)
 STORE = Setting("STORE", "", "The store to use; by default the first that is installed.")
 CONTACT = Setting("CONTACT", "", "Your e-mail address or site, sent to APIs in the User-Agent.")
 LOG_LEVEL = Setting("LOG_LEVEL", "warning", "debug, info, warning or error. Logs go to stderr.")
-KERNEL_SETTINGS = (DATA_DIR, CACHE_DIR, ALLOW_PRIVATE, STORE, CONTACT, LOG_LEVEL)
+KERNEL_SETTINGS = (DATA_DIR, CACHE_DIR, ALLOW_PRIVATE, PROXY, NO_PROXY, STORE, CONTACT, LOG_LEVEL)
 
 
 def bad_setting(message: str) -> OutriderError:
@@ -68,6 +74,7 @@ class Settings:
     def __init__(
         self, given: Mapping[str, object] | None = None, environ: Mapping[str, str] = os.environ
     ) -> None:
+        self.environ = environ
         self._given: dict[str, object] = {
             setting_name(name): value
             for name, value in environ.items()

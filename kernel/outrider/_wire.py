@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -29,6 +29,8 @@ class Request:
     follow_redirects: bool = True
     trusted: bool = False
     """The operator configured this origin, so it may be a private address."""
+    on_silence: Callable[[], object] | None = None
+    """Called when a site has sent no headers for a few seconds. The request goes on."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A real HTTP server on loopback, whose pages a test sets and whose requests it can read."""
 
 import json
+import ssl
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -62,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: _Server
 
     def handle(self) -> None:
-        with suppress(ConnectionError):
+        with suppress(ConnectionError, ssl.SSLError):
             super().handle()
 
     def do_GET(self) -> None:
@@ -97,14 +98,18 @@ class _Handler(BaseHTTPRequestHandler):
 class Web:
     """Use it with `with`. The path `*` answers whatever no other route does."""
 
-    def __init__(self) -> None:
+    def __init__(self, tls: ssl.SSLContext | None = None) -> None:
         self.routes: dict[str, Route] = {}
         self.seen: list[Seen] = []
         self.closed = threading.Event()
         """A route that should hang can wait for this."""
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.web = self
-        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(
+                self._server.socket, server_side=True, do_handshake_on_connect=False
+            )
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

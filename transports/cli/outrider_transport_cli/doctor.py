@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from outrider import Host, Json, OutriderError, Shelf, nearest, printable
+from outrider import Host, Json, OutriderError, Shelf, nearest, printable, proxy_address
 from outrider_lib_pool.health import reset_health
 
 from .calling import print_json
@@ -39,6 +39,24 @@ def _settings(host: Host) -> list[Json]:
         except OutriderError as error:
             rows.append(_row(f"setting {name}", "broken", error.message, error.hint))
     return rows or [_row("settings", "working")]
+
+
+def _proxies(host: Host) -> list[Json]:
+    try:
+        sources = {scheme: host.proxies.source(scheme) for scheme in ("https", "http")}
+    except OutriderError as error:
+        return [_row("proxy", "broken", error.message, error.hint)]
+    if not any(sources.values()):
+        return [_row("proxy", "off", "Connections are direct.")]
+    direct = ", ".join(("loopback", *host.proxies.exceptions))
+    rows = []
+    for scheme, source in sources.items():
+        if source is None:
+            rows.append(_row(f"proxy for {scheme}", "off", "Connections are direct."))
+        else:
+            detail = f"{proxy_address(source[1])}, from {source[0]}; not for {direct}"
+            rows.append(_row(f"proxy for {scheme}", "in use", detail))
+    return rows
 
 
 async def _store(host: Host) -> Json:
@@ -79,7 +97,8 @@ async def run(host: Host, options: Namespace) -> int:
     if options.engines or options.save:
         rows = await check_engines(host, options.save)
     else:
-        rows = [*_settings(host), await _store(host), *await _models(host), *_plugins(host)]
+        rows = [*_settings(host), *_proxies(host), await _store(host)]
+        rows += [*await _models(host), *_plugins(host)]
     if options.json:
         print_json({"checks": rows})
     for row in () if options.json else rows:

@@ -96,8 +96,8 @@ async def _webhook(call: Call, arguments: Json) -> str:
             "notification is neither `inline` nor a URL.", "Start a webhook with https://."
         )
     parts = urlsplit(target := clean_url(target))
-    await call.host.guard.resolve(
-        parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+    await call.host.guard.route(
+        parts.scheme, parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
     )
     if call.owner and not arguments.get("webhook_secret"):
         raise invalid("A channel's webhook needs its own webhook_secret.")
