@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-from anyio.abc import ByteReceiveStream, SocketAttribute, SocketStream
+from anyio.abc import AnyByteReceiveStream, AnyByteStream, SocketAttribute, SocketStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from outrider import Guard, OutriderError
+
+from .upstream import connect
 
 _NO_AUTHENTICATION = b"\x05\x00"
 _GRANTED, _REFUSED = (bytes([5, code, 0, 1, 0, 0, 0, 0, 0, 0]) for code in (0, 2))
@@ -19,6 +21,7 @@ _HANGUPS = (
     UnicodeError,
     anyio.EndOfStream,
     anyio.IncompleteRead,
+    anyio.DelimiterNotFound,
     anyio.BrokenResourceError,
 )
 
@@ -61,33 +64,21 @@ class Proxy:
                     family, size = (socket.AF_INET, 4) if kind == _IPV4 else (socket.AF_INET6, 16)
                     host = socket.inet_ntop(family, await incoming.receive_exactly(size))
                 port = int.from_bytes(await incoming.receive_exactly(2))
-                site = await self._connect(host, port) if command == _CONNECT else None
-                if site is None:
+                if command != _CONNECT or self._guard is None:
                     await client.send(_REFUSED)
                     return
-                async with site:
-                    await client.send(_GRANTED)
-                    async with anyio.create_task_group() as group:
-                        group.start_soon(self._pump, incoming, site, group.cancel_scope)
-                        group.start_soon(self._pump, site, client, group.cancel_scope)
-
-    async def _connect(self, host: str, port: int) -> SocketStream | None:
-        if self._guard is None:
-            return None
-        try:
-            addresses = await self._guard.resolve(host.strip("[]"), port)
-        except OutriderError as error:
-            self.failures[host, port] = error
-            return None
-        for address in sorted(addresses, key=lambda address: ":" in address):
-            with suppress(OSError), anyio.move_on_after(8):
-                return await anyio.connect_tcp(address, port)
-        message = f"{host} could not be read: it accepts no connection."
-        self.failures[host, port] = OutriderError("fetch_failed", message, "Check the address.")
-        return None
+                await client.send(_GRANTED)
+                try:
+                    site = await connect(self._guard, host.strip("[]"), port, incoming)
+                except OutriderError as error:
+                    self.failures[host, port] = error
+                    return
+                async with site, anyio.create_task_group() as group:
+                    group.start_soon(self._pump, incoming, site, group.cancel_scope)
+                    group.start_soon(self._pump, site, client, group.cancel_scope)
 
     async def _pump(
-        self, source: ByteReceiveStream, sink: SocketStream, both: anyio.CancelScope
+        self, source: AnyByteReceiveStream, sink: AnyByteStream, both: anyio.CancelScope
     ) -> None:
         with suppress(*_HANGUPS):
             while self._allowance > 0:

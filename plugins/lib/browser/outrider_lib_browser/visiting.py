@@ -41,6 +41,17 @@ _TICK = 0.1
 _CALM, _PATIENT, _LONGEST = 0.4, 2.0, 8.0
 _ENOUGH_TEXT = 200
 _SECONDS_FOR_ACTIONS = 60
+# How Chromium and Firefox report a connection that our proxy closed.
+_CUT_OFF = (
+    "SOCKS",
+    "PROXY",
+    "REFUSED",
+    "RESET",
+    "CLOSED",
+    "INTERRUPT",
+    "EMPTY_RESPONSE",
+    "went on",
+)
 
 
 class _Traffic:
@@ -155,9 +166,11 @@ async def _browse(host: Host, context: BrowserContext, visit: Visit) -> Reply | 
         if "Download is starting" in str(error) or "ERR_HTTP_RESPONSE_CODE" in str(error):
             return None
         raise
-    if first and "html" not in first.headers.get("content-type", "html"):
-        return None
+    if first and not _is_html(first):
+        return await _as_served(first, request.max_bytes)
     await traffic.settle()
+    if traffic.document and not _is_html(traffic.document):  # A bot check led on to it.
+        return await _as_served(traffic.document, request.max_bytes)
     extras: Json = {}
     if visit.actions:
         extras["action_results"] = await perform(page, visit.actions)
@@ -174,6 +187,21 @@ async def _browse(host: Host, context: BrowserContext, visit: Visit) -> Reply | 
     return replace(reply, headers=headers, body=html.encode(errors="replace"), extras=extras)
 
 
+def _is_html(response: Response) -> bool:
+    return "html" in response.headers.get("content-type", "html")
+
+
+async def _as_served(response: Response, max_bytes: int) -> Reply | None:
+    """Return plain text as the site gave it to the browser; None for anything else."""
+    if not response.headers["content-type"].startswith("text/plain"):
+        return None
+    text = await response.frame.evaluate("() => document.body.textContent")
+    if len(text) > max_bytes:
+        raise _too_large()
+    headers = {**response.headers, "content-type": "text/plain; charset=utf-8"}
+    return Reply(response.url, response.status, headers, text.encode(errors="replace"))
+
+
 def _too_large() -> OutriderError:
     message = "The page is over the size limit."
     return OutriderError("too_large", message, "Ask for a smaller page.", status=422)
@@ -183,7 +211,7 @@ def _explain(error: Error, url: str, proxy: Proxy) -> OutriderError:
     if proxy.exhausted:
         return _too_large()
     cause = error.message.partition("\n")[0].removeprefix("Page.goto: ").partition(" at http")[0]
-    if proxy.failures and any(word in cause for word in ("SOCKS", "PROXY", "REFUSED", "went on")):
+    if proxy.failures and any(word in cause for word in _CUT_OFF):
         return list(proxy.failures.values())[-1]
     reason = "redirect_loop" if "REDIRECT" in cause else "fetch_failed"
     return OutriderError(
