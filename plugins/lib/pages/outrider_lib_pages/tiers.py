@@ -1,6 +1,6 @@
 """Get a document from the cheapest tier that can, escalating only on evidence."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 
@@ -23,6 +23,7 @@ from outrider import (
 
 from . import TIER_MEMORY
 from .asking import Ask, load_login
+from .hedge import first_reply
 
 _MAX_REFRESHES = 5
 # One script-built page says little about its neighbours; several in a row do.
@@ -82,6 +83,48 @@ def _no_browser(message: str) -> OutriderError:
     return OutriderError("browser_engine_unavailable", message, _GET_A_BROWSER, status=503)
 
 
+async def _ask_tier(
+    tier: FetchTier, tiers: Sequence[FetchTier], visit: Visit
+) -> tuple[FetchTier, Reply]:
+    """Return the reply, and the tier that got it."""
+    backups = (each for each in tiers if each.kind == "tls-impersonation" and not each.lacks())
+    if tier.kind == "http" and (backup := next(backups, None)):
+        return await first_reply(tier, backup, visit)
+    return tier, await tier.fetch(visit)
+
+
+async def fetch_file(call: Call, request: Request, *, insist: bool = False) -> Reply:
+    """Get a file as it is served, whatever its status, by the tiers that would get a page.
+
+    With `insist`, a browser is tried after a plain refusal too, and not only after a bot check.
+    """
+    host = call.host
+    tiers = _candidates(host, Ask(request.url))
+    refused: Reply | None = None
+    obstacle, tried = None, set[str]()
+    for asked in tiers:
+        useless = asked.kind == "browser" and obstacle == "refusal" and not insist
+        if useless or asked.kind in tried or asked.lacks():
+            continue
+        try:
+            tier, reply = await _ask_tier(asked, tiers, Visit(request))
+        except OutriderError:
+            if refused is None:
+                raise
+            continue
+        tried.update((asked.kind, tier.kind))
+        document = await _extract(host, reply, View()) if "html" in reply.media_type else None
+        obstacle = _obstacle(reply, document, rendered=tier.kind == "browser")
+        if obstacle not in ("challenge", "refusal"):
+            return reply
+        refused = reply
+    if refused is None:
+        raise _no_browser("No fetch tier can be used.")
+    if obstacle == "challenge":
+        raise _explain(refused, obstacle, Ask(request.url), rendered=False)
+    return refused
+
+
 async def _escalate(call: Call, ask: Ask, visit: Visit, validators: Mapping[str, str]) -> Fetched:
     host, site = call.host, origin_of(ask.url)
     tiers = _candidates(host, ask)
@@ -90,23 +133,24 @@ async def _escalate(call: Call, ask: Ask, visit: Visit, validators: Mapping[str,
     tiers.sort(key=lambda tier: tier.name != learnt.get("tier"))
     failure: OutriderError | None = None
     obstacle, tried = None, set[str]()
-    for tier in tiers:
-        browses = tier.kind == "browser"
+    for asked in tiers:
+        browses = asked.kind == "browser"
         useless = (obstacle == "shell" and not browses) or (obstacle == "refusal" and browses)
-        if useless or tier.kind in tried or tier.lacks():
+        if useless or asked.kind in tried or asked.lacks():
             continue
         # A shell can stay the same while what its scripts show changes.
         headers = {**ask.headers, **({} if browses else validators)}
         try:
-            reply = await tier.fetch(
-                replace(visit, request=replace(visit.request, headers=headers))
+            tier, reply = await _ask_tier(
+                asked, tiers, replace(visit, request=replace(visit.request, headers=headers))
             )
         except OutriderError as error:
-            if error.reason.startswith("ssrf_") or tier.kind == "http":
+            if error.reason.startswith("ssrf_") or asked.kind == "http":
                 raise failure or error from None
             failure = error if obstacle == "shell" or not failure else failure
             continue
-        tried.add(tier.kind)
+        tried.update((asked.kind, tier.kind))
+        obstacle = obstacle if tier is asked else "refusal"
         if reply.status == HTTPStatus.NOT_MODIFIED and validators:
             return Fetched(reply, None, tier)
         document = await _extract(host, reply, ask.view)

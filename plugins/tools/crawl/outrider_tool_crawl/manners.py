@@ -7,6 +7,7 @@ import anyio
 from protego import Protego
 
 from outrider import Call, Host, OutriderError, Reply, Request, host_of, origin_of
+from outrider_lib_pages.tiers import fetch_file
 
 from . import CRAWL_DELAY_MS
 
@@ -42,7 +43,8 @@ class Manners:
         return self._robots[origin]
 
     async def _load(self, origin: str) -> Protego:
-        reply = await self.get(f"{origin}/robots.txt")
+        # A site may refuse the file to plain clients, and still forbid crawling in it.
+        reply = await self.get(f"{origin}/robots.txt", insist=True)
         # By RFC 9309 a missing file allows everything, and a failing one nothing.
         if reply.status >= 500 or reply.status == 429:
             message = f"{host_of(origin)} answered HTTP {reply.status} for its robots.txt."
@@ -66,6 +68,7 @@ class Manners:
         self._next_at[host_of(url)] = time.monotonic() + seconds
         self._delay = max(self._delay * 1.5, 0.1)
 
-    async def get(self, url: str) -> Reply:
+    async def get(self, url: str, *, insist: bool = False) -> Reply:
         await self.take_turn(url)
-        return await self._call.host.http.send(Request(url, timeout=20, max_bytes=50 * 2**20))
+        request = Request(url, timeout=20, max_bytes=50 * 2**20)
+        return await fetch_file(self._call, request, insist=insist)
