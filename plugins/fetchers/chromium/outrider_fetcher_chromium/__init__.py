@@ -22,8 +22,30 @@ _USUAL = (
     r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
     r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
 )
-# Neither QUIC nor WebRTC would go through the proxy that guards addresses.
+_DISABLED_FEATURES = (
+    # It describes each form of a page to Google, through that page's own proxy.
+    "AutofillServerCommunication",
+    # Chromium heeds only the last --disable-features, so Playwright's own list is repeated.
+    "AutoDeElevate",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "BlockOriginHeaderModificationOnRedirect",
+    "BoundaryEventDispatchTracksNodeRemoval",
+    "DestroyProfileOnBrowserClose",
+    "DialMediaRouteProvider",
+    "GlobalMediaControls",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+    "ThirdPartyStoragePartitioning",
+    "Translate",
+    "msEdgeUpdateLaunchServicesPreferredVersion",
+    "msForceBrowserSignIn",
+)
 _FLAGS = [
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
+    # Neither QUIC nor WebRTC would go through the proxy that guards addresses.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -1,6 +1,12 @@
 """The cross-encoder and the embedder, on onnxruntime."""
 
+import os
+
 from outrider import Embedder, Host, Ranker, Setting, hookimpl
+
+# Unless it finds this when it is imported, onnxruntime writes a device id and reports to Microsoft.
+# It is set here, because no module of this package can be imported before this one.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 RERANKER = Setting(
     "RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2", "A hub name, a folder, or `none`."

@@ -24,6 +24,7 @@ class Runtime:
     """
 
     def __init__(self, folder: Path) -> None:
+        # For the builds that trace through Windows, which ignore ORT_DISABLE_TELEMETRY.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
