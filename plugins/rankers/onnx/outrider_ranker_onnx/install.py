@@ -1,85 +1,69 @@
 """`python -m` this with a model's source and a folder, to put the int8 model there.
 
-The cause of a failure goes to stdout; progress bars go to stderr.
+The cause of a failure goes to stdout, and is noted for other processes.
 """
 
-import json
 import logging
 import shutil
-import socket
 import sys
-import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import getproxies
 
-from huggingface_hub import constants, hf_hub_download
-from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+import truststore
 
-_UNAVAILABLE = (FileNotFoundError, EntryNotFoundError, HfHubHTTPError)
+from .download import Hub
+from .files import ModelFiles, gather
+from .state import InstallState
 
 
-def _hub_is_reachable() -> bool:
-    """The hub's client retries for minutes, which an offline user should not sit through."""
-    hub = urlsplit(constants.ENDPOINT)
-    port = hub.port or (443 if hub.scheme == "https" else 80)
-    with suppress(OSError), socket.create_connection((hub.hostname or "", port), timeout=5):
-        return True
-    return hub.scheme in getproxies()
+def _files(source: str, state: InstallState) -> ModelFiles:
+    if not Path(source).is_dir():
+        return gather(Hub(source, state.work, state.note_progress).get)
+
+    def local(name: str) -> Path | None:
+        file = Path(source, name)
+        return file if file.is_file() else None
+
+    return gather(local)
 
 
-def install(source: str, folder: Path) -> None:
-    is_local = Path(source).is_dir()
-    offline = not is_local and (constants.HF_HUB_OFFLINE or not _hub_is_reachable())
+def install(source: str, state: InstallState) -> None:
+    built = state.work / "built"
+    state.work.mkdir(exist_ok=True)
+    state.clear_notes()
+    try:
+        files = _files(source, state)
+    except LookupError:
+        # No later attempt could use what has arrived.
+        shutil.rmtree(state.work)
+        raise
+    # Late, so that the download does not wait for onnxruntime's import.
+    from .build import build
 
-    def get(name: str) -> Path:
-        if is_local:
-            return (Path(source) / name).resolve(strict=True)
-        return Path(hf_hub_download(source, name, local_files_only=offline))
+    built.mkdir(exist_ok=True)
+    build(files, built)
+    built.rename(state.folder)
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        built = Path(scratch) / "built"
-        built.mkdir()
+
+def main(source: str, state: InstallState) -> int:
+    with ExitStack() as stack:
         try:
-            shutil.copyfile(get("tokenizer.json"), built / "tokenizer.json")
-        except _UNAVAILABLE as error:
-            raise LookupError("the hub cannot be reached" if offline else error) from None
-        config = json.loads(get("config.json").read_bytes())
-        _install_weights(get, config, built / "model.onnx")
-        # The folder appears whole or not at all; another process may have been quicker.
-        with suppress(OSError):
-            built.rename(folder)
-    if not folder.is_dir():
-        raise OSError(f"{folder} cannot be written")
-
-
-def _install_weights(get: Callable[[str], Path], config: dict[str, Any], target: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
-
-    from .bert import build
-
-    if config.get("model_type") == "bert":
-        with suppress(*_UNAVAILABLE):
-            build(get("model.safetensors"), config, target)
-            return
-    with suppress(*_UNAVAILABLE):
-        shutil.copyfile(get("onnx/model_quantized.onnx"), target)
-        return
-    for name in ("onnx/model.onnx", "model.onnx"):
-        with suppress(*_UNAVAILABLE):
-            quantize_dynamic(get(name), target)
-            return
-    raise LookupError("it has neither BERT safetensors nor an ONNX file")
+            # It is held until a failure is noted, or another process would start over at once.
+            stack.enter_context(state.lock())
+            # Another process may have done it while this one waited for the lock.
+            if not state.folder.is_dir():
+                install(source, state)
+            shutil.rmtree(state.work, ignore_errors=True)
+        except Exception as failure:
+            cause = (str(failure).strip() or type(failure).__name__).splitlines()[0]
+            print(cause)
+            with suppress(OSError):
+                state.note_failure(cause)
+            return 1
+    return 0
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    try:
-        install(sys.argv[1], Path(sys.argv[2]))
-    except Exception as failure:
-        print((str(failure).strip() or type(failure).__name__).splitlines()[0])
-        sys.exit(1)
+    truststore.inject_into_ssl()
+    sys.exit(main(sys.argv[1], InstallState(Path(sys.argv[2]))))

@@ -1,11 +1,8 @@
 """The two models as the host sees them: getting ready, and answering off the event loop."""
 
 import hashlib
-import os
-import subprocess
-import sys
-import time
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +11,9 @@ import anyio
 from outrider import Embedder, Host, OutriderError, Ranker
 
 if TYPE_CHECKING:
+    from .installer import Installer
     from .runtime import Runtime
 
-# A command that ends after one call has no later moment to use the model, so it waits a while.
-_ONE_SHOT_WAIT = 40.0
-_RETRY_AFTER = 600.0
 _REMEDY = "Run `outrider warmup --models` when online."
 
 
@@ -35,73 +30,29 @@ class _Model:
         digest = hashlib.sha256(repr((self._source, stamps)).encode()).hexdigest()[:12]
         self.identity = f"{local.name}-{digest}"
         self._folder = host.settings.cache_dir / "models" / self.identity
-        self._failure = self._folder.with_name(f"{self.identity}.failed")
         self._runtime: Runtime | None = None
-        self._attempt: anyio.Event | None = None
         self._turn = anyio.Lock()
 
     def lacks(self) -> str | None:
         ready = self._folder.is_dir()
         return None if ready else f"the model {self._source} is not downloaded. {_REMEDY}"
 
-    async def install(self, *, quiet: bool = False) -> None:
-        if not self.lacks():
-            return
-        # Another process does it: building takes memory that this one would never get back.
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            f"{__package__}.install",
-            self._source,
-            str(self._folder),
-        ]
-        stderr = subprocess.DEVNULL if quiet and not os.isatty(2) else None
-        done = await anyio.run_process(
-            command, stdin=subprocess.DEVNULL, stderr=stderr, check=False
-        )
-        if done.returncode:
-            cause = done.stdout.decode(errors="replace").strip() or "the installer stopped"
-            message = f"The model {self._source} could not be installed: {cause}"
-            hint = (
-                "Check that huggingface.co can be reached, or name a folder that holds the model."
-            )
-            raise OutriderError("model_unavailable", message, hint, status=503)
+    @cached_property
+    def _installer(self) -> "Installer":
+        from .installer import Installer
+
+        return Installer(self._host, self._source, self._folder)
+
+    async def install(self) -> None:
+        if self.lacks():
+            await self._installer.run()
 
     async def load(self) -> str | None:
         if self._runtime is not None:
             return None
-        if self.lacks() and not self._failed_lately():
-            if self._attempt is None:
-                self._attempt = anyio.Event()
-                self._host.spawn(self._install_quietly)
-            with anyio.move_on_after(0 if self._host.resident else _ONE_SHOT_WAIT):
-                await self._attempt.wait()
-                return self.lacks() or await self._open()
-            if not self._host.resident:
-                self._note_failure()
-        return self.lacks() or await self._open()
-
-    def _failed_lately(self) -> bool:
-        return self._failure.exists() and time.time() - self._failure.stat().st_mtime < _RETRY_AFTER
-
-    def _note_failure(self) -> None:
-        try:
-            self._failure.parent.mkdir(parents=True, exist_ok=True)
-            self._failure.touch()
-        except OSError as error:
-            self._host.log("warning", "the cache folder cannot be written", error=str(error))
-
-    async def _install_quietly(self) -> None:
-        try:
-            await self.install(quiet=True)
-        except OutriderError as error:
-            self._host.log("info", "model unavailable", error=error.message)
-            self._note_failure()
-        finally:
-            attempt, self._attempt = self._attempt, None
-            if attempt:
-                attempt.set()
+        if self.lacks() and (reason := await self._installer.run_in_background()):
+            return reason
+        return await self._open()
 
     async def _open(self) -> str | None:
         async with self._turn:
