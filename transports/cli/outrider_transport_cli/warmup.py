@@ -27,6 +27,9 @@ async def _warm_browser(host: Host) -> None:
     if browser is None:
         hint = "Install outrider-fetcher-camoufox or outrider-fetcher-chromium."
         raise OutriderError("not_installed", "No browser plugin is installed.", hint, status=503)
-    if browser.lacks():
-        await browser.install()
-    print(f"{browser.name}: {browser.lacks() or 'ready'}")
+    # `lacks` is only a quick look, so a tier that seems ready is asked too.
+    await browser.install()
+    if lack := browser.lacks():
+        message, hint = f"{browser.name} is not ready.", f"It lacks {lack}."
+        raise OutriderError("browser_engine_unavailable", message, hint, status=503)
+    print(f"{browser.name}: ready")

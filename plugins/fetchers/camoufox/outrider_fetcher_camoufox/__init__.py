@@ -26,21 +26,22 @@ class Camoufox(BrowserTier):
     priority = 30
 
     def lacks(self) -> str | None:
-        import platformdirs
+        from .downloads import missing_download
 
-        # Importing camoufox is slow, and its own look-ups download what they do not find.
-        installed = platformdirs.user_cache_path("camoufox").glob("browsers/*/*/version.json")
-        return None if any(installed) else "its browser: run `outrider warmup --browser`"
+        missing = missing_download()
+        return f"{missing}: run `outrider warmup --browser`" if missing else None
 
     async def install(self) -> None:
-        command = [sys.executable, "-P", "-m", "camoufox", "fetch"]
-        await anyio.run_process(command, stdout=sys.stderr, stderr=None, check=False)
-        if self.lacks():
+        command = [sys.executable, "-P", "-m", f"{__package__}.install"]
+        environ = self.host.proxies.environ()
+        done = await anyio.run_process(command, stderr=None, env=environ, check=False)
+        if done.returncode:
+            cause = done.stdout.decode(errors="replace").strip() or "the installer stopped"
             hint = (
                 "It comes from GitHub, whose rate limit GITHUB_TOKEN raises. "
                 "An installed Chrome or Chromium works too."
             )
-            message = "Camoufox could not be downloaded."
+            message = f"Camoufox could not be installed: {cause}"
             raise OutriderError("browser_engine_unavailable", message, hint, status=503)
 
     async def launch(self, playwright: "Playwright", proxy: str, *, headless: bool) -> "Browser":
