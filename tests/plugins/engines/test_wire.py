@@ -65,8 +65,7 @@ async def test_scraped_engines_send_what_a_browser_would(engines_at, service, en
     for headers in (seen.headers for seen in service.seen):
         assert "Chrome" in headers["user-agent"]
         assert headers["sec-fetch-site"] == ("same-origin" if "referer" in headers else "none")
-        if not tls:
-            assert ("sec-fetch-user" in headers) == (headers["sec-fetch-mode"] == "navigate")
+        assert ("sec-fetch-user" in headers) == (headers["sec-fetch-mode"] == "navigate")
         if engine != "mojeek":
             assert headers["accept-language"] == "pt-BR,pt;q=0.9"
 

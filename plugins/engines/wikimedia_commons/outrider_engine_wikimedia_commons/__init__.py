@@ -1,7 +1,7 @@
 """Freely licensed images on Wikimedia Commons."""
 
-from outrider import Engine, Hit, Host, Json, Query, Reply, Request, hookimpl
-from outrider_engine_wikipedia import CONTACT, WikimediaEngine, mediawiki_result
+from outrider import CONTACT, Engine, Hit, Host, Json, Query, Reply, Request, hookimpl
+from outrider_engine_wikipedia import WikimediaEngine, mediawiki_result
 from outrider_lib_engines import strip_html
 
 _MAX_CHARS = 280

@@ -1,12 +1,11 @@
 """Wikipedia's search API."""
 
-from typing import Any
 from urllib.parse import quote
 
 import anyio
 
 from outrider import (
-    KERNEL_SETTINGS,
+    CONTACT,
     Engine,
     EngineError,
     Hit,
@@ -16,12 +15,9 @@ from outrider import (
     Reply,
     Request,
     Send,
-    Setting,
     hookimpl,
 )
 from outrider_lib_engines import strip_html
-
-CONTACT: Setting[Any] = next(each for each in KERNEL_SETTINGS if each.name == "CONTACT")
 
 _MAX_QUERY = 300
 # Requests a minute, over all its sites: https://www.mediawiki.org/wiki/Wikimedia_APIs/Rate_limits
