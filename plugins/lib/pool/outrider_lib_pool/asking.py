@@ -31,6 +31,7 @@ _HINTS = {
     "decoy": "It does that to clients that it takes for robots.",
     "rate_limited": "Wait, and search again.",
     "unreadable": "Its layout may have changed: see `outrider doctor --engines`.",
+    "empty": "If it is an instance, check that its own engines are on and can reach the web.",
     "rejected": "Check the query, and the engine's settings.",
     "unavailable": "Try again later.",
     "timeout": "Try again later, or run `outrider config set engine_timeout SECONDS`.",
@@ -102,7 +103,8 @@ async def probe(host: Host, engine: Engine) -> tuple[Answer, Reply | None]:
         host, engine, Query(engine.probe, category=engine.categories[0]), replies
     )
     if not (answer.code or answer.hits):
-        answer = Answer.failed(engine, "unreadable", f"it found nothing for {engine.probe!r}")
+        answer = Answer.failed(engine, "empty", f"it found nothing for {engine.probe!r}")
+        await health.note_outcome(host, engine.name, answer.code, answer.message, None)
     return answer, replies[-1] if replies else None
 
 
