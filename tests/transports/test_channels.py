@@ -224,6 +224,6 @@ def test_a_token_binds_its_holder_and_hides_its_data(client, web):
 def test_a_server_without_a_token_issues_none(env):
     with serving(env) as client:
         assert (
-            "OUTRIDER_API_TOKEN"
+            "config set api_token"
             in client.post("/channels", json={"id": "a", "token": True}).json()["hint"]
         )

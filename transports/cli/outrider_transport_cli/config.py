@@ -58,7 +58,8 @@ def _value(host: Host, setting: Setting[Any], given: str | None) -> Any:
         raise invalid("`set` needs a value, and cannot move the data folder, which holds the file.")
     value = setting.parse(read_text("-") if given == "-" else given)
     # A value that the host refuses would stop every command, this one included.
-    Host(Settings({"data_dir": host.settings.data_dir, setting.name: value}, {}), installed=False)
+    trial = Settings({"data_dir": host.settings.data_dir, setting.name: value}, {})
+    Host(trial, installed=False).proxies.source("https")
     return value
 
 
