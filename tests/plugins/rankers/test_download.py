@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         hub = self.server
-        hub.headers.append(dict(self.headers))
+        hub.headers.append({name.title(): value for name, value in self.headers.items()})
         name = re.sub(r"^/(acme/model/resolve/main|cdn)/", "", self.path)
         body = hub.files.get(name)
         if body is None:
