@@ -5,7 +5,6 @@ up shows as a connection to port 53.
 """
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -14,19 +13,10 @@ from pathlib import Path
 
 import pytest
 
+from isolation import ISOLATED, PATH, require_isolation
 from support import PARTIAL, ROOT, run
 
-ISOLATED = [
-    "unshare",
-    "--map-root-user",
-    "--net",
-    "sh",
-    "-c",
-    'ip link set lo up && exec "$@"',
-    "-",
-]
 STRACE = ["strace", "--follow-forks", "--seccomp-bpf", "--trace=connect,sendto,sendmsg,sendmmsg"]
-PATH = os.pathsep.join([os.environ["PATH"], "/usr/sbin", "/sbin"])
 # Chromium asks the kernel whether IPv6 has a route, by connecting a UDP socket that sends nothing.
 ROUTE_PROBE = "2001:4860:4860::8888"
 pytestmark = pytest.mark.anyio
@@ -34,9 +24,7 @@ pytestmark = pytest.mark.anyio
 
 @pytest.fixture(scope="module", autouse=True)
 def tracing():
-    for program in ("unshare", "ip", "strace"):
-        if not shutil.which(program, path=PATH):
-            pytest.skip(f"{program} is not installed")
+    require_isolation("strace")
     trial = run({"PATH": PATH}, "true", program=[*ISOLATED, *STRACE])
     if trial.returncode:
         pytest.skip(f"no tracing in a network namespace: {trial.stderr}")

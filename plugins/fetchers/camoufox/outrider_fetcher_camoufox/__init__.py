@@ -18,6 +18,7 @@ _PREFERENCES = {
     "network.proxy.socks5_remote_dns": True,
     "network.proxy.failover_direct": False,
     "network.http.http3.enable": False,
+    "security.enterprise_roots.enabled": True,  # Trust the system's authorities too.
 }
 
 
