@@ -274,3 +274,10 @@ def test_the_prompt_completes_survives_an_interrupt_and_remembers(env, web, tmp_
 )
 def test_completion(env, line, words):
     assert run(env, "completion", f"--line={line}").stdout.split() == [words]
+
+
+def test_init_writes_certificate_paths_that_hold_from_any_folder(env, tmp_path):
+    env |= {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path), "SSL_CERT_FILE": "ca.pem"}
+    run(env, "init", "--agents", "cursor", "--contact", "", cwd=tmp_path)
+    entry = json.loads((tmp_path / ".cursor" / "mcp.json").read_text())["mcpServers"]["outrider"]
+    assert entry["env"]["SSL_CERT_FILE"] == str(tmp_path / "ca.pem")

@@ -30,6 +30,11 @@ _STARTUP_SECONDS = 60
 _SPARE_SECONDS = 30
 
 
+def _absolute(paths: str) -> str:
+    """An agent starts us in another folder. To Playwright, `0` is no path."""
+    return paths if paths == "0" else os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+
+
 def _call_seconds(host: Host) -> int:
     """Long enough that our own deadline comes first, with an error that explains it."""
     longest = max((tool.deadline for tool in host.tools.values()), default=0)
@@ -65,7 +70,9 @@ class Agent:
         # Agents start us in a project's folder, whose modules `-P` keeps from shadowing ours.
         entry: Json = {"command": sys.executable, "args": ["-P", "-m", "outrider", "mcp"]}
         entry |= self.options(host)
-        paths = {name: os.environ[name] for name in _PATH_VARIABLES if os.environ.get(name)}
+        paths = {
+            name: _absolute(os.environ[name]) for name in _PATH_VARIABLES if os.environ.get(name)
+        }
         if host.settings.source("DATA_DIR") == "environment":
             paths["OUTRIDER_DATA_DIR"] = str(host.settings.data_dir)
         if paths:
