@@ -6,6 +6,8 @@ import anyio
 
 from outrider import ConnectionDroppedError, FetchTier, OutriderError, Reply, Visit
 
+_REFUSALS = (403, 429, 503)
+
 
 async def first_reply(plain: FetchTier, backup: FetchTier, visit: Visit) -> tuple[FetchTier, Reply]:
     """Ask `plain`, and `backup` too if that is cut off or hears nothing.
@@ -23,9 +25,9 @@ async def first_reply(plain: FetchTier, backup: FetchTier, visit: Visit) -> tupl
             reply = await backup.fetch(visit)
         except OutriderError:
             return
+        winner = backup, reply
         # A slow site's refusal of the second client says nothing about the first.
-        if reply.status < 400 or failure:
-            winner = backup, reply
+        if failure or reply.status not in _REFUSALS:
             group.cancel_scope.cancel()
 
     async with anyio.create_task_group() as group:
@@ -35,7 +37,7 @@ async def first_reply(plain: FetchTier, backup: FetchTier, visit: Visit) -> tupl
             winner = plain, await plain.fetch(replace(visit, request=request))
         except OutriderError as error:
             failure = error
-        if isinstance(failure, ConnectionDroppedError):
+        if isinstance(failure, ConnectionDroppedError) and winner is None:
             needs_backup.set()
         else:
             group.cancel_scope.cancel()

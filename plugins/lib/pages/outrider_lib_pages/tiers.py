@@ -100,6 +100,8 @@ async def fetch_file(call: Call, request: Request, *, insist: bool = False) -> R
     """
     host = call.host
     tiers = _candidates(host, Ask(request.url))
+    learnt = await host.store.get(call.owner, "site", origin_of(request.url)) or {}
+    tiers.sort(key=lambda tier: tier.kind == "browser" or tier.name != learnt.get("tier"))
     refused: Reply | None = None
     obstacle, tried = None, set[str]()
     for asked in tiers:
