@@ -19,8 +19,8 @@ from ._hooks import hookimpl
 from ._host import VERSION, Call, Host, Progress
 from ._network import require_network
 from ._proxies import (
-    is_proxy_challenge,
     proxy_address,
+    proxy_error,
     proxy_refused,
     proxy_unreachable,
 )
@@ -88,7 +88,6 @@ __all__ = [
     "host_of",
     "http_date",
     "invalid",
-    "is_proxy_challenge",
     "join_url",
     "lazy",
     "nearest",
@@ -97,6 +96,7 @@ __all__ = [
     "prepare",
     "printable",
     "proxy_address",
+    "proxy_error",
     "proxy_refused",
     "proxy_unreachable",
     "report_error",

@@ -10,9 +10,10 @@ import httpx
 
 from ._cookies import cookies_in, to_cookie
 from ._errors import OutriderError, invalid
-from ._failures import explain
+from ._failures import explain, suspect_proxy
 from ._guard import Guard
 from ._network import require_network
+from ._proxies import Proxies
 from ._sockets import GuardedTransport
 from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
 from ._wire import MB, Reply, Request
@@ -28,7 +29,8 @@ _UNBOUNDED_ENCODINGS = ("br", "zstd")
 
 
 class Client:
-    def __init__(self, guard: Guard, user_agent: str) -> None:
+    def __init__(self, guard: Guard, proxies: Proxies, user_agent: str) -> None:
+        self._proxies = proxies
         self._headers = {
             "user-agent": user_agent,
             "accept": "*/*",
@@ -53,11 +55,12 @@ class Client:
                 return await self._follow(replace(request, url=url), via)
         except (TimeoutError, httpx.TimeoutException):
             message = f"{host_of(url)} did not finish answering in {request.timeout:.3g} s."
-            raise OutriderError("timeout", message, "Try again later.", status=504) from None
+            hint = f"Try again later.{suspect_proxy(self._proxies.for_url(url))}"
+            raise OutriderError("timeout", message, hint, status=504) from None
         except (httpx.LocalProtocolError, UnicodeEncodeError):
             raise invalid("A header has a character that HTTP does not allow.") from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
-            raise explain(host_of(url), error) from None
+            raise explain(host_of(url), error, self._proxies.for_url(url)) from None
 
     async def _follow(self, request: Request, via: httpx.AsyncBaseTransport | None) -> Reply:
         strict = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)

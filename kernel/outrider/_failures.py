@@ -1,5 +1,6 @@
 """Say why a connection failed, and what mends that."""
 
+import os
 import ssl
 from collections.abc import Iterator
 
@@ -7,7 +8,10 @@ import anyio
 import httpx
 
 from ._errors import ConnectionDroppedError, OutriderError
+from ._proxies import proxy_address
 
+# OpenSSL's codes for a certificate that is not yet valid, expired, or for another name or address.
+_FAULTS_OF_THE_SITE = (9, 10, 62, 64)
 _DROPS = (
     ConnectionResetError,
     ssl.SSLEOFError,
@@ -30,17 +34,35 @@ def is_tls_failure(error: BaseException) -> bool:
     return any(isinstance(cause, (ssl.SSLError, *_DROPS)) for cause in _causes(error))
 
 
-def explain(host: str, error: Exception) -> OutriderError:
+def _certificate_hint(error: ssl.SSLCertVerificationError) -> str:
+    if getattr(error, "verify_code", 0) in _FAULTS_OF_THE_SITE:
+        return "Check the address and this machine's clock; or else the site must mend it."
+    if file := os.environ.get("SSL_CERT_FILE"):
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(file)
+        except OSError:
+            return f"SSL_CERT_FILE names {file}, which is missing or not a PEM file."
+    return (
+        "If your network or the site has its own authority, add it to the system's certificates, "
+        "or to the PEM file that SSL_CERT_FILE names."
+    )
+
+
+def suspect_proxy(proxy: str | None) -> str:
+    """A proxy that speaks another protocol than its address says looks like a broken site."""
+    if proxy is None:
+        return ""
+    return f" It went through the proxy {proxy_address(proxy)}: is that its right scheme and port?"
+
+
+def explain(host: str, error: Exception, proxy: str | None) -> OutriderError:
     for cause in _causes(error):
         if isinstance(cause, ssl.SSLCertVerificationError):
             why = getattr(cause, "verify_message", str(cause)).rstrip(".")
             message = f"The certificate of {host} is not trusted: {why}."
-            hint = (
-                "If your network or the site has its own authority, add it to the system's "
-                "certificates, or name its file in SSL_CERT_FILE."
-            )
-            return OutriderError("fetch_failed", message, hint)
+            return OutriderError("fetch_failed", message, _certificate_hint(cause))
     message = f"{host} could not be read: {str(error).rstrip('.') or 'it cut the connection'}."
+    hint = f"Check the address, and that the site is up.{suspect_proxy(proxy)}"
     dropped = any(isinstance(cause, _DROPS) for cause in _causes(error))
     kind = ConnectionDroppedError if dropped else OutriderError
-    return kind("fetch_failed", message, "Check the address, and that the site is up.")
+    return kind("fetch_failed", message, hint)

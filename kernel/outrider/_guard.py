@@ -91,7 +91,7 @@ class Guard:
         if not addresses:
             hint = (
                 "Check the spelling of the address, and that this machine is online. "
-                "If it needs a proxy, run `outrider config set proxy URL`."
+                "If it needs a proxy, `outrider doctor` shows which addresses get one."
             )
             raise OutriderError("fetch_failed", f"The host {host} was not found.", hint)
         refusals = {address: self._refusal(host, port, address, trusted) for address in addresses}

@@ -157,7 +157,7 @@ class Host:
     def http(self) -> "Client":
         from ._client import Client
 
-        client = Client(self.guard, self.user_agent)
+        client = Client(self.guard, self.proxies, self.user_agent)
         self.on_close(client.aclose)
         return client
 

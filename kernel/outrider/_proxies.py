@@ -50,9 +50,14 @@ def proxy_refused(proxy: str, host: str, cause: str) -> OutriderError:
     )
 
 
-def is_proxy_challenge(status: int, headers: Mapping[str, str]) -> bool:
-    """Say whether the proxy itself answered, for want of credentials. Tinyproxy sends a 401."""
-    return status == 407 or (status == 401 and "tinyproxy" in headers.get("server", "").lower())
+def proxy_error(
+    proxy: str, host: str, status: int, headers: Mapping[str, str]
+) -> OutriderError | None:
+    """Return the failure, if the reply to a plain request is the proxy's own and not the site's."""
+    is_own = "x-squid-error" in headers or "tinyproxy" in headers.get("server", "").lower()
+    if status == 407 or (status >= 400 and is_own):
+        return proxy_refused(proxy, host, f"HTTP {status}")
+    return None
 
 
 def _normalised(value: str, source: str) -> str:
@@ -110,9 +115,8 @@ class Proxies:
     def exceptions(self) -> tuple[str, ...]:
         """The hosts that are reached directly, besides loopback."""
         listed, proxy = self._settings[NO_PROXY], self._settings[PROXY]
-        if listed or proxy:
-            return listed
-        return NO_PROXY.parse(self._variable("no_proxy")[1].replace(";", ","))
+        text = ",".join(listed) if listed or proxy else self._variable("no_proxy")[1]
+        return NO_PROXY.parse(text.replace(";", ","))
 
     def for_host(self, scheme: str, host: str, port: int) -> str | None:
         if is_loopback(host) or any(_covers(entry, host, port) for entry in self.exceptions):

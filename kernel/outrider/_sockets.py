@@ -9,7 +9,7 @@ import socksio
 
 from ._failures import is_tls_failure
 from ._guard import Guard
-from ._proxies import is_proxy_challenge, proxy_refused, proxy_unreachable
+from ._proxies import proxy_error, proxy_refused, proxy_unreachable
 from ._tls import tls_context
 
 _SECONDS_PER_ADDRESS = 4.0
@@ -84,9 +84,9 @@ class GuardedTransport(httpx.AsyncBaseTransport):
             if is_tls_failure(error):
                 raise
             raise proxy_unreachable(proxy) from None
-        if is_proxy_challenge(response.status_code, response.headers):
+        if refusal := proxy_error(proxy, site[1], response.status_code, response.headers):
             await response.aclose()
-            raise proxy_refused(proxy, site[1], "407")
+            raise refusal
         return response
 
     async def aclose(self) -> None:

@@ -161,3 +161,38 @@ async def test_robots_txt_is_asked_through_the_tiers(host, web, wall):
     web.add("/robots.txt", robots)
     assert (await failure(host.call("crawl", {"url": web.add("/", PAGE)}))).reason == "robots"
     assert web.hits("/") == 0
+
+
+async def test_a_crawl_goes_on_where_the_tls_tier_finds_no_robots_txt(host, web):
+    def stalling(seen):
+        if not from_browser(seen):
+            web.closed.wait()
+        return PAGE if seen.path == "/" else Answer("Not found", 404)
+
+    web.add("*", stalling)
+    assert (await host.call("crawl", {"url": f"{web.origin}/"}))["crawled"] == 1
+
+
+async def test_failures_that_are_not_the_sites_name_their_cause(make_host, web, tmp_path):
+    with tinyproxy(tmp_path, 443) as proxy:
+        async with make_host(proxy=proxy) as host:
+            closed = await failure(host.http.send(Request(f"http://manual.test:{closed_port()}/")))
+    with microsocks(tmp_path) as proxy:
+        async with make_host(proxy=proxy.replace("socks5", "http")) as host:
+            mistyped = await failure(host.http.send(Request(named(web.origin))))
+    assert closed.message.startswith("The proxy")
+    assert "right scheme" in mistyped.hint
+
+
+async def test_a_search_that_reads_no_page_says_why(make_host, web, secure, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+    web.add("/search", Answer.json({"results": [{"url": secure.add("/", PAGE), "title": "Weirs"}]}))
+    async with make_host() as host:
+        warning = (await host.call("search", {"query": "weirs"}))["warning"]
+    assert "is not trusted" in warning
+    assert "missing.pem, which is missing" in warning
+
+
+def test_doctor_fails_on_a_proxy_that_is_down(env):
+    done = run(env | {"OUTRIDER_PROXY": f"127.0.0.1:{closed_port()}"}, "doctor")
+    assert (done.returncode, "cannot be reached" in done.stdout) == (1, True)

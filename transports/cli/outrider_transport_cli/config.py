@@ -75,6 +75,10 @@ async def run(host: Host, options: Namespace) -> int:
         print_json({"settings": rows}) if options.json else print("\n".join(lines))
     elif options.action == "unset" and name in host.settings.file_values:
         save(host, name, None)
+    elif name in ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"):
+        raise invalid(f"There is no setting {name!r}.", "The setting `proxy` stands for all three.")
+    elif name.startswith("SSL_CERT_"):
+        raise invalid(f"{name} is no setting.", "Set it in the environment; `init` passes it on.")
     elif name not in known:
         raise invalid(f"There is no setting {name!r}.", nearest(name, map(str.lower, known)))
     elif options.action == "get":

@@ -1,8 +1,21 @@
 """`outrider doctor`: check each part, and name each remedy."""
 
 from argparse import Namespace
+from contextlib import suppress
+from urllib.parse import urlsplit
 
-from outrider import Host, Json, OutriderError, Shelf, nearest, printable, proxy_address
+import anyio
+
+from outrider import (
+    Host,
+    Json,
+    OutriderError,
+    Shelf,
+    nearest,
+    printable,
+    proxy_address,
+    proxy_unreachable,
+)
 from outrider_lib_pool.health import reset_health
 
 from .calling import print_json
@@ -41,7 +54,15 @@ def _settings(host: Host) -> list[Json]:
     return rows or [_row("settings", "working")]
 
 
-def _proxies(host: Host) -> list[Json]:
+async def _is_listening(proxy: str) -> bool:
+    parts = urlsplit(proxy)
+    with suppress(OSError), anyio.fail_after(5):
+        await (await anyio.connect_tcp(parts.hostname or "", parts.port or 0)).aclose()
+        return True
+    return False
+
+
+async def _proxies(host: Host) -> list[Json]:
     try:
         sources = {scheme: host.proxies.source(scheme) for scheme in ("https", "http")}
     except OutriderError as error:
@@ -53,6 +74,9 @@ def _proxies(host: Host) -> list[Json]:
     for scheme, source in sources.items():
         if source is None:
             rows.append(_row(f"proxy for {scheme}", "off", "Connections are direct."))
+        elif not await _is_listening(source[1]):
+            down = proxy_unreachable(source[1])
+            rows.append(_row(f"proxy for {scheme}", "broken", down.message, down.hint))
         else:
             detail = f"{proxy_address(source[1])}, from {source[0]}; not for {direct}"
             rows.append(_row(f"proxy for {scheme}", "in use", detail))
@@ -97,7 +121,7 @@ async def run(host: Host, options: Namespace) -> int:
     if options.engines or options.save:
         rows = await check_engines(host, options.save)
     else:
-        rows = [*_settings(host), *_proxies(host), await _store(host)]
+        rows = [*_settings(host), *await _proxies(host), await _store(host)]
         rows += [*await _models(host), *_plugins(host)]
     if options.json:
         print_json({"checks": rows})

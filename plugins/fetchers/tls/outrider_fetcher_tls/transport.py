@@ -8,7 +8,7 @@ import anyio
 import httpx
 from curl_cffi import AsyncSession, CurlECode, CurlError, CurlOpt
 
-from outrider import Guard, Route, is_proxy_challenge, proxy_refused, proxy_unreachable
+from outrider import Guard, Route, proxy_error, proxy_refused, proxy_unreachable
 
 # curl decodes the body, so these no longer describe it.
 _OUTDATED = ("content-encoding", "content-length")
@@ -108,14 +108,14 @@ class CurlTransport(httpx.AsyncBaseTransport):
             if isinstance(error, CurlError):
                 raise _failure(error, route, name) from error
             raise
-        if route.proxy and is_proxy_challenge(response.status_code, cast("Any", response.headers)):
-            await _Body(session, response).aclose()
-            raise proxy_refused(route.proxy, name, "407")
         headers = [
             (name.encode(), (value or "").encode())
             for name, value in response.headers.multi_items()
             if name.lower() not in _OUTDATED
         ]
-        return httpx.Response(
-            response.status_code, headers=headers, stream=_Body(session, response)
-        )
+        status = response.status_code
+        reply = httpx.Response(status, headers=headers, stream=_Body(session, response))
+        if route.proxy and (refusal := proxy_error(route.proxy, name, status, reply.headers)):
+            await reply.aclose()
+            raise refusal
+        return reply

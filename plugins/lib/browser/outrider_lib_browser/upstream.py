@@ -14,7 +14,7 @@ from python_socks.async_.anyio.v2 import Proxy as Tunnel
 from outrider import (
     Guard,
     OutriderError,
-    is_proxy_challenge,
+    proxy_error,
     proxy_refused,
     proxy_unreachable,
     split_credentials,
@@ -93,14 +93,15 @@ async def _forward(head: bytes, proxy: str, host: str, port: int) -> AnyByteStre
     async with AsyncExitStack() as on_failure:
         stream = await on_failure.enter_async_context(BufferedByteStream(await _to_proxy(proxy)))
         await stream.send(_forwarded(head, proxy, host, port))
-        # The browser would take the proxy's call for a password for the site's own.
+        # The browser would take the proxy's own error for the site's.
         if head.startswith(b"GET "):
             answer = await stream.receive_until(_END_OF_HEAD, _MAX_HEAD)
             status_line, _, fields = answer.partition(b"\r\n")
-            server = BytesHeaderParser().parsebytes(fields).get("server", "")
-            status = status_line[9:12]
-            if status.isdigit() and is_proxy_challenge(int(status), {"server": str(server)}):
-                raise proxy_refused(proxy, host, "407")
+            parsed = BytesHeaderParser().parsebytes(fields).items()
+            headers = {name.lower(): str(value) for name, value in parsed}
+            status = int(status_line[9:12]) if status_line[9:12].isdigit() else 0
+            if refusal := proxy_error(proxy, host, status, headers):
+                raise refusal
             rest = await stream.receive_exactly(len(stream.buffer))
             stream.feed_data(answer + _END_OF_HEAD + rest)
         on_failure.pop_all()

@@ -214,6 +214,7 @@ def _explain(error: Error, url: str, proxy: Proxy) -> OutriderError:
     if proxy.failures and any(word in cause for word in _CUT_OFF):
         return list(proxy.failures.values())[-1]
     reason = "redirect_loop" if "REDIRECT" in cause else "fetch_failed"
-    return OutriderError(
-        reason, f"{host_of(url)} could not be read: {cause}.", "Check the address."
-    )
+    hint = "Check the address."
+    if "CERT_AUTHORITY" in cause or "UNKNOWN_ISSUER" in cause:
+        hint = "A browser keeps its own list of authorities: add yours in the browser's settings."
+    return OutriderError(reason, f"{host_of(url)} could not be read: {cause}.", hint)

@@ -4,6 +4,7 @@ It is another process because building takes memory that this one would never ge
 because a download on a slow line has to outlive the command that needed it.
 """
 
+import os
 import subprocess
 import sys
 import threading
@@ -50,7 +51,8 @@ class Installer:
             cause = done.stdout.decode(errors="replace").strip() or _STOPPED
             message = f"The model {self._source} could not be installed: {cause}"
             hint = (
-                "Check that huggingface.co can be reached, or name a folder that holds the model. "
+                f"`outrider fetch {os.environ.get('HF_ENDPOINT', 'huggingface.co')}` tells what "
+                "mends a certificate or a proxy. Or name a folder that holds the model. "
                 "Another try resumes the download."
             )
             raise OutriderError("model_unavailable", message, hint, status=503)

@@ -25,7 +25,7 @@ class Candidate:
     engines: list[str] = field(default_factory=list)
     fused: float = 0.0
     found: Read | None = None
-    failure: str | None = None
+    failure: OutriderError | None = None
     components: dict[str, float] = field(default_factory=dict)
 
     @property

@@ -28,7 +28,7 @@ def _result(candidate: Candidate, arguments: Json) -> Json:
             "inferred": source == "url",
             "confidence": _CONFIDENCE[source],
         },
-        "fetch_failed": candidate.failure,
+        "fetch_failed": candidate.failure and candidate.failure.reason,
         "cached": found and found.cached,
         "cached_at": found and found.cached and timestamp(found.page.fetched_at),
         "stale": found and bool(found.stale),
@@ -65,6 +65,14 @@ def results(candidates: Sequence[Candidate], arguments: Json) -> Json:
         urls = list(dict.fromkeys(filter(None, [candidate.hit.image_url, *shown])))
         images += [{"url": url, "source_url": row["url"]} for url in urls[:_IMAGES_PER_PAGE]]
     return {"results": rows} | ({"images": images} if arguments.get("include_images") else {})
+
+
+def nothing_read(candidates: Sequence[Candidate]) -> str | None:
+    """Say why there are no quotes, if every page failed: that is likely one fault of this machine."""
+    failure = next((candidate.failure for candidate in candidates if candidate.failure), None)
+    if failure is None or any(candidate.found for candidate in candidates):
+        return None
+    return f"No page could be read. {failure.message} {failure.hint}".strip()
 
 
 def highlights(evidence: Sequence[Json], citations: Sequence[Json]) -> list[Json]:

@@ -72,7 +72,15 @@ async def run(call: Call, arguments: Json) -> Json:
         reply["highlights"] = reporting.highlights(evidence, reply["citations"])
     nothing_stored = "No stored page matches; search online." * (offline and not candidates)
     if warning := " ".join(
-        filter(None, [ranking.note, nothing_stored, answer.warning if answer else None])
+        filter(
+            None,
+            [
+                ranking.note,
+                nothing_stored,
+                reporting.nothing_read(candidates),
+                answer.warning if answer else None,
+            ],
+        )
     ):
         reply["warning"] = warning
     total = round(1000 * (time.monotonic() - started))
@@ -115,12 +123,14 @@ async def _read_pages(
             cache="only" if candidate.engines == [CACHE] else cache,
             render_js="always" if stealth else "auto" if depth == "deep" else "never",
         )
-        candidate.failure = "timeout"
+        candidate.failure = OutriderError(
+            "timeout", "They took too long.", "Try search_depth `deep`."
+        )
         with anyio.move_on_after(20.0 if stealth else _PAGE_SECONDS.get(depth, 8.0)):
             try:
                 candidate.found, candidate.failure = await read(call, ask), None
             except OutriderError as error:
-                candidate.failure = error.reason
+                candidate.failure = error
         if candidate.found and candidate.found.page.url != candidate.hit.url.partition("#")[0]:
             candidate.hit = replace(candidate.hit, url=candidate.found.page.url)
 
