@@ -10,7 +10,7 @@ from ._contracts.models import LLM, Embedder, LocalModel, Ranker
 from ._contracts.page import Document, Extractor, FetchTier, View, Visit
 from ._contracts.part import Part, Worker
 from ._contracts.policy import Grant, Policy
-from ._contracts.store import Filter, Match, Page, Shelf, Store, content_hash
+from ._contracts.store import Filter, Match, Page, Scope, Store, content_hash
 from ._contracts.tool import Output, Tool, lazy
 from ._contracts.transport import Command, Transport
 from ._errors import ConnectionDroppedError, Json, OutriderError, first_error, invalid
@@ -65,10 +65,10 @@ __all__ = [
     "Reply",
     "Request",
     "Route",
+    "Scope",
     "Send",
     "Setting",
     "Settings",
-    "Shelf",
     "Store",
     "SyncOutrider",
     "Tool",

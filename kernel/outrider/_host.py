@@ -193,7 +193,7 @@ class Host:
         if not channel:
             return Grant()
         if self.policy is None:
-            hint = "Install outrider-lib-channels."
+            hint = "Install outrider-policy-channels."
             raise OutriderError("not_installed", "Channels are not installed.", hint, status=503)
         return await self.policy.grant(channel)
 

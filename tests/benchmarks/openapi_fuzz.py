@@ -24,8 +24,8 @@ from schemathesis.specs.openapi.checks import (
 
 from outrider import OutriderError
 from outrider.testing import Web, article, loopback_host
-from outrider_lib_channels import records
-from outrider_lib_server.serving import application
+from outrider_policy_channels import records
+from outrider_transport_server.app import application
 from support import publish_manual, searxng
 
 CHECKS = [

@@ -15,8 +15,8 @@ from outrider import EngineError, OutriderError, Page, Reply, View, prepare
 from outrider.testing import loopback_host
 from outrider_extractor_html.document import convert
 from outrider_lib_answers import said
-from outrider_lib_evidence import Ranked, judge, passages, quote_link, sentences
-from outrider_lib_pool.asking import tidy
+from outrider_lib_core.engines import tidy
+from outrider_lib_core.evidence import Ranked, judge, passages, quote_link, sentences
 from support import shared
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1"))

@@ -59,6 +59,6 @@ def test_starting_imports_nothing_heavy(env):
     code = "import sys, outrider; outrider.Host().tools; print(*sys.modules)"
     loaded = set(run(env, "-c", code, program=[sys.executable]).stdout.split())
     heavy = {"httpx", "lancedb", "onnxruntime", "numpy", "trafilatura", "camoufox", "mcp", "lxml"}
-    heavy |= {"outrider_lib_evidence", "outrider_lib_pages.reader", "jsonschema", "starlette"}
+    heavy |= {"outrider_lib_core.evidence", "outrider_lib_core.pages", "jsonschema", "starlette"}
     assert "outrider_tool_search" in loaded
     assert not heavy & loaded

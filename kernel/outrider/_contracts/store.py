@@ -15,7 +15,7 @@ def content_hash(markdown: str) -> str:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Scope:
     """Whose pages, fetched how. Nothing on one shelf answers for another."""
 
     owner: str = ""
@@ -62,33 +62,33 @@ class Match:
 class Store(Part, Protocol):
     """Several processes may use one data folder at once; every method is atomic."""
 
-    async def save(self, shelf: Shelf, page: Page, alias: str | None = None) -> None:
+    async def save(self, scope: Scope, page: Page, alias: str | None = None) -> None:
         """Make `page` the current one of its URL, and of the `alias` that redirected to it."""
         ...
 
-    async def page(self, shelf: Shelf, url: str, view: str = "") -> Page | None: ...
+    async def page(self, scope: Scope, url: str, view: str = "") -> Page | None: ...
 
-    async def snapshots(self, shelf: Shelf, hash_prefix: str) -> list[Page]:
+    async def snapshots(self, scope: Scope, hash_prefix: str) -> list[Page]:
         """Return the snapshots whose hash starts so, newest first."""
         ...
 
-    async def history(self, shelf: Shelf, url: str) -> list[Page]:
+    async def history(self, scope: Scope, url: str) -> list[Page]:
         """Return each version of a URL with the time that it was first seen, newest first."""
         ...
 
-    async def urls(self, shelf: Shelf, where: Filter, limit: int | None = None) -> list[str]:
+    async def urls(self, scope: Scope, where: Filter, limit: int | None = None) -> list[str]:
         """Return the stored URLs, newest first."""
         ...
 
-    async def keyword(self, shelf: Shelf, query: str, where: Filter, limit: int) -> list[Match]:
+    async def keyword(self, scope: Scope, query: str, where: Filter, limit: int) -> list[Match]:
         """Return the pages that best match the words of `query`, each once."""
         ...
 
-    async def nearest(self, shelf: Shelf, text: str, where: Filter, limit: int) -> list[Match]:
+    async def nearest(self, scope: Scope, text: str, where: Filter, limit: int) -> list[Match]:
         """Return the pages closest in meaning; raise `no_embeddings` if that cannot be done."""
         ...
 
-    async def unembedded(self, shelf: Shelf) -> int:
+    async def unembedded(self, scope: Scope) -> int:
         """Count the pages that `nearest` cannot find yet."""
         return 0
 
@@ -96,7 +96,7 @@ class Store(Part, Protocol):
         """Erase pages and their history from every shelf of `owner`, and from the disk."""
         ...
 
-    async def stats(self, shelf: Shelf) -> Json: ...
+    async def stats(self, scope: Scope) -> Json: ...
 
     async def get(self, owner: str, kind: str, key: str) -> Json | None: ...
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider_lib_evidence import headings, is_english, passages, plain, quote_link, terms
+from outrider_lib_core.evidence import headings, is_english, passages, plain, quote_link, terms
 
 PIECES = [
     "word",

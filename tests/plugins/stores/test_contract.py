@@ -4,7 +4,7 @@ from contextlib import closing
 import anyio
 import pytest
 
-from outrider import Shelf
+from outrider import Scope
 from outrider.testing.contracts import StoreContract
 from support import failure
 
@@ -27,7 +27,7 @@ class TestLance(StoreContract):
 @pytest.mark.anyio
 async def test_a_newer_format_is_refused_untouched(make_host, tmp_path):
     async with make_host() as host:
-        await host.store.stats(Shelf())
+        await host.store.stats(Scope())
     ledger = tmp_path / "data" / "ledger.sqlite"
     with closing(sqlite3.connect(ledger)) as db:
         db.execute("pragma user_version = 99")

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from outrider import Page, Shelf
+from outrider import Page, Scope
 from outrider.testing import article
 from support import failure, run
 
@@ -96,7 +96,7 @@ async def test_eviction_spares_watched_pages(make_host):
         await host.store.put("", "pin", "job", {"url": "https://a.test/0"})
         for n in range(6):
             await host.store.save(
-                Shelf(), Page(f"https://a.test/{n}", str(n), f"{n} " * 1500, time.time())
+                Scope(), Page(f"https://a.test/{n}", str(n), f"{n} " * 1500, time.time())
             )
         assert await titles(host) == ["5", "4", "0"]
 

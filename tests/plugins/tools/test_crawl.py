@@ -8,7 +8,7 @@ import pytest
 
 from outrider import count_tokens
 from outrider.testing import Answer
-from outrider_tool_crawl.manners import parse_robots
+from outrider_tool_crawl.politeness import parse_robots
 from support import failure, run, shared
 
 pytestmark = pytest.mark.anyio

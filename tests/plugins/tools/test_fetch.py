@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider import Shelf, count_tokens, fit
+from outrider import Scope, count_tokens, fit
 from outrider.testing import Answer, Web, article
-from outrider_tool_fetch.cutting import cuts
+from outrider_tool_fetch.budget import cuts
 from support import failure
 
 pytestmark = pytest.mark.anyio
@@ -117,7 +117,7 @@ async def test_no_store_never_reaches_the_disk_but_can_be_continued(fetch, web, 
     assert (await fetch(offset=10, max_chars=5))["markdown"] == GUIDE[10:15]
     await fetch()
     assert (first["stored"], web.hits("/page")) == (False, 2)
-    assert (await host.store.stats(Shelf()))["total_snapshots"] == 0
+    assert (await host.store.stats(Scope()))["total_snapshots"] == 0
 
 
 async def test_concurrent_fetches_make_one_request(fetch, web):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider import EngineError, Hit, Page, Shelf
+from outrider import EngineError, Hit, Page, Scope
 from outrider.testing import Answer, article
-from outrider_lib_pages.addresses import page_key
+from outrider_lib_core.pages import page_key
 from support import PARTIAL, Fixed, failure, plugin, publish_manual, run
 
 pytestmark = pytest.mark.anyio
@@ -173,7 +173,7 @@ async def test_fallbacks_in_order_and_the_cache_last(make_host):
         assert (await failure(search(host, search_engines="direct"))).reason == "search_failed"
         first.outcome = CAPTCHA
         await host.store.save(
-            Shelf(), Page("https://d.test/", "Weirs", "Weirs raise rivers.", time.time())
+            Scope(), Page("https://d.test/", "Weirs", "Weirs raise rivers.", time.time())
         )
         reply = await search(host, query="weirs", include_content=True)
     assert "stored pages" in reply["fallback_signal"]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from outrider.testing import article
-from outrider_lib_evidence import judge
+from outrider_lib_core.evidence import judge
 
 PAGE = (
     "# Report\n\nThe **river’s** level [rose](https://a.test/x_(y)) by 1.5 m in “late” May, and it is safe.\n\n"

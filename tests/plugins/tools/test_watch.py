@@ -7,7 +7,7 @@ import anyio
 import pytest
 
 from outrider.testing import Answer, article
-from outrider_lib_channels import records
+from outrider_policy_channels import records
 from outrider_tool_watch.noise import weigh
 from outrider_tool_watch.schedule import run_due
 from support import failure, serving

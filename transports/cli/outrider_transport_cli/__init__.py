@@ -58,7 +58,7 @@ def commands(host: Host) -> list[Command]:
         Command(
             tool.name.replace("_", "-"),
             tool.description,
-            partial(lazy(f"{_HERE}.calling:run_tool"), host, tool),
+            partial(lazy(f"{_HERE}.call:run_tool"), host, tool),
             partial(lazy(f"{_HERE}.flags:add_flags"), tool),
             tool.priority,
         )

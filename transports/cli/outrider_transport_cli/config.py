@@ -17,7 +17,7 @@ from outrider import (
     split_credentials,
 )
 
-from .calling import print_json
+from .call import print_json
 from .flags import read_text
 from .plugins import declared_settings
 from .userfiles import UserFile

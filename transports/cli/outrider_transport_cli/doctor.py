@@ -10,15 +10,15 @@ from outrider import (
     Host,
     Json,
     OutriderError,
-    Shelf,
+    Scope,
     nearest,
     printable,
     proxy_address,
     proxy_unreachable,
 )
-from outrider_lib_pool.health import reset_health
+from outrider_lib_core.engines import reset_health
 
-from .calling import print_json
+from .call import print_json
 from .engine_check import check_engines
 from .plugins import declared_settings, inventory
 
@@ -85,7 +85,7 @@ async def _proxies(host: Host) -> list[Json]:
 
 async def _store(host: Host) -> Json:
     try:
-        pages = (await host.store.stats(Shelf()))["total_urls"]
+        pages = (await host.store.stats(Scope()))["total_urls"]
         await host.store.put("", "doctor", "write", None)
     except OutriderError as error:
         return _row("store", "broken", error.message, error.hint)

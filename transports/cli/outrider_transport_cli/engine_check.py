@@ -5,8 +5,7 @@ from pathlib import Path
 import anyio
 
 from outrider import Engine, Host, Json, invalid
-from outrider_lib_pool.asking import probe
-from outrider_lib_pool.choosing import choose
+from outrider_lib_core.engines import choose, probe
 
 _VERDICTS = {
     None: "working",

@@ -5,7 +5,7 @@ from typing import Any
 
 from outrider import KERNEL_SETTINGS, Host, Json
 
-from .calling import print_json
+from .call import print_json
 
 
 def declared_settings(host: Host) -> dict[str, Any]:

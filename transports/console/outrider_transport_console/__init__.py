@@ -15,7 +15,7 @@ class Console(Transport):
 
     @asynccontextmanager
     async def routes(self) -> AsyncIterator[Sequence[Any]]:
-        from .serving import console_routes
+        from .routes import console_routes
 
         yield console_routes(self._host)
 

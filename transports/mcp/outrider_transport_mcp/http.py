@@ -8,9 +8,9 @@ from anyio.abc import TaskGroup, TaskStatus
 from starlette.types import Receive, Scope, Send
 
 from outrider import Host
-from outrider_lib_server.gate import Caller, caller_of
-from outrider_lib_server.replies import MAX_BODY
-from outrider_lib_server.slots import Slots
+from outrider_transport_server.gate import Caller, caller_of
+from outrider_transport_server.replies import MAX_BODY
+from outrider_transport_server.slots import Slots
 
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager

@@ -4,8 +4,8 @@ from functools import partial
 
 from outrider import Host, Json, invalid
 from outrider.schema import array, flag, integer, record, text, texts
-from outrider_lib_channels import records
-from outrider_lib_server.gate import admin_token
+from outrider_policy_channels import records
+from outrider_transport_server.gate import admin_token
 
 from .operations import Operation
 

@@ -8,8 +8,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from outrider import Json, OutriderError, prepare
-from outrider_lib_server.gate import caller_of
-from outrider_lib_server.replies import json_reply, read_object
+from outrider_transport_server.gate import caller_of
+from outrider_transport_server.replies import json_reply, read_object
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from outrider import Host, Json
 from outrider.schema import array, flag, integer, nullable, record, text
-from outrider_lib_pool import providers
+from outrider_lib_core.engines import providers
 
 from .operations import Operation
 

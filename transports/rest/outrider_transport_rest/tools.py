@@ -6,9 +6,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from outrider import Host, OutriderError, Tool
-from outrider_lib_server.gate import caller_of
-from outrider_lib_server.replies import error_reply, json_reply, read_object
-from outrider_lib_server.slots import Slots
+from outrider_transport_server.gate import caller_of
+from outrider_transport_server.replies import error_reply, json_reply, read_object
+from outrider_transport_server.slots import Slots
 
 from .openapi import document
 from .operations import Operation

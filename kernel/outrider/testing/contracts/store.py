@@ -6,10 +6,10 @@ from pathlib import Path
 import anyio
 import pytest
 
-from ... import Filter, Page, Shelf, Store
+from ... import Filter, Page, Scope, Store
 from .. import loopback_host
 
-MINE, EVERYTHING = Shelf(), Filter()
+MINE, EVERYTHING = Scope(), Filter()
 WEIR = Page("https://a.test/weir", "Weirs", "Intro.\n\n## Flow\n\nA weir raises the river.", 100)
 PUMP = Page(
     "https://b.test/pump", "Pumps", "Set max_connections on the pump. 水位计每年校准。", 200
@@ -76,8 +76,8 @@ class StoreContract:
         assert await store.urls(MINE, Filter("*_*")) == []
         assert await store.urls(MINE, EVERYTHING) == [PUMP.url, WEIR.url]
 
-    @pytest.mark.parametrize("other", [Shelf("guest"), Shelf(access="login")])
-    async def test_shelves_are_apart(self, store: Store, other: Shelf) -> None:
+    @pytest.mark.parametrize("other", [Scope("guest"), Scope(access="login")])
+    async def test_shelves_are_apart(self, store: Store, other: Scope) -> None:
         secret = Page("https://c.test/", "Payroll", "The payroll is late.", 100)
         await store.save(other, secret)
         assert await store.page(MINE, secret.url) is None

@@ -88,7 +88,7 @@ class Bing(Engine):
 
 def _are_decoys(text: str, hits: list[Hit]) -> bool:
     """Decoys match the query's first word, or none. Words count by their start, to forgive typos."""
-    from outrider_lib_evidence import query_terms, terms
+    from outrider_lib_core.evidence import query_terms, terms
 
     wanted = [term[:_STEM] for term in query_terms(re.sub(r"(?<!\S)(?:-|\w+:)\S+", "", text))]
     telling = set(wanted[1:] or wanted)

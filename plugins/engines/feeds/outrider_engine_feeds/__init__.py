@@ -89,7 +89,7 @@ class Feeds(Engine):
             failures.append(error)
 
     async def search(self, query: Query, send: Send) -> list[Hit]:
-        from outrider_lib_evidence import bm25, query_terms, terms
+        from outrider_lib_core.evidence import bm25, query_terms, terms
 
         failures: list[Exception] = []
         async with anyio.create_task_group() as group:

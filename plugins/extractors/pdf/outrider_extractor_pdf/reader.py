@@ -11,7 +11,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from .layout import Line, reading_order
-from .writing import to_markdown
+from .markdown import to_markdown
 
 # PDFium writes a hyphen that ends a line as U+FFFE, and no line break after it.
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 import anyio
 
 from outrider import FetchTier, Host, OutriderError, hookimpl
-from outrider_lib_browser import BrowserTier
+from outrider_fetcher_browser import BrowserTier
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright

@@ -5,7 +5,7 @@ import shutil
 from typing import TYPE_CHECKING
 
 from outrider import FetchTier, Host, Json, Setting, hookimpl
-from outrider_lib_browser import BrowserTier
+from outrider_fetcher_browser import BrowserTier
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright

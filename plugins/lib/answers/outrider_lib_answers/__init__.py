@@ -1,8 +1,8 @@
 """From ranked passages to an answer made of cited sentences."""
 
-from .choosing import best_sentences, is_answer, said, without_repeats
+from .answer import Answer, Cited, answer_from
 from .fields import Form
-from .writing import Answer, Cited, answer_from
+from .selection import best_sentences, is_answer, said, without_repeats
 
 __all__ = [
     "Answer",

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from outrider import Json, OutriderError
-from outrider_lib_evidence import headings
+from outrider_lib_core.evidence import headings
 
 from .edits import Edit, edits_between
 

@@ -80,7 +80,7 @@ def day(value: str | float | None) -> date | None:
 
 def keywords(text: str) -> str:
     """Return a question's telling words, for a service that wants every word to match."""
-    from outrider_lib_evidence import telling_words
+    from outrider_lib_core.evidence import telling_words
 
     return " ".join(telling_words(text)[:_MAX_KEYWORDS])
 

@@ -1,16 +1,8 @@
 """Anthropic's Messages API."""
 
 from outrider import LLM, Host, Reply, clean_url, hookimpl
-from outrider_lib_llm import (
-    LLM_API_KEY,
-    LLM_BASE_URL,
-    LLM_MODEL,
-    LLM_PROVIDER,
-    body_of,
-    failed,
-    post,
-    with_room_to_think,
-)
+from outrider_lib_core.llm import body_of, failed, post, with_room_to_think
+from outrider_lib_core.settings import LLM_API_KEY, LLM_BASE_URL, LLM_MODEL, LLM_PROVIDER
 
 _ENDINGS = {
     "max_tokens": "its reply was cut off",

@@ -4,16 +4,8 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from outrider import LLM, Host, Json, OutriderError, Reply, Request, Setting, clean_url, hookimpl
-from outrider_lib_llm import (
-    LLM_API_KEY,
-    LLM_BASE_URL,
-    LLM_MODEL,
-    LLM_PROVIDER,
-    body_of,
-    failed,
-    post,
-    with_room_to_think,
-)
+from outrider_lib_core.llm import body_of, failed, post, with_room_to_think
+from outrider_lib_core.settings import LLM_API_KEY, LLM_BASE_URL, LLM_MODEL, LLM_PROVIDER
 
 LOCAL_LLM: Setting[tuple[str, ...]] = Setting(
     "LOCAL_LLM",

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from sqlite3 import Connection
 
-from outrider import Shelf, content_hash
-from outrider_lib_evidence import passages, plain
+from outrider import Scope, content_hash
+from outrider_lib_core.evidence import passages, plain
 
 # Long enough to hold a whole abstract or a short section; the excerpt is chosen inside it.
 _PASSAGE_CHARS = 2000
@@ -43,22 +43,22 @@ class Mark:
 @dataclass(frozen=True)
 class Row:
     page: int
-    shelf: str
+    scope: str
     start: int
     end: int
     text: str
 
 
-def shelf_key(shelf: Shelf) -> str:
+def shelf_key(scope: Scope) -> str:
     """Hex digits, so that no owner's name ends up inside a filter expression."""
-    return content_hash(f"{shelf.owner}\n{shelf.access}")[:16]
+    return content_hash(f"{scope.owner}\n{scope.access}")[:16]
 
 
-def count_pending(db: Connection, mark: Mark, shelf: Shelf | None = None) -> int:
+def count_pending(db: Connection, mark: Mark, scope: Scope | None = None) -> int:
     sql = "select count(*) from pages not indexed where id > ? and view = ''"
-    if shelf is None:
+    if scope is None:
         return int(db.execute(sql, [mark.page]).fetchone()[0])
-    values = [mark.page, shelf.owner, shelf.access]
+    values = [mark.page, scope.owner, scope.access]
     return int(db.execute(f"{sql} and (owner, access) = (?, ?)", values).fetchone()[0])
 
 
@@ -69,7 +69,7 @@ def pending_rows(db: Connection, after: int, limit: int) -> list[Row]:
     rows: list[Row] = []
     size = 0
     for page, owner, access, title, markdown in db.execute(sql, [after, limit]):
-        key = shelf_key(Shelf(owner, access))
+        key = shelf_key(Scope(owner, access))
         for passage in passages(markdown, _PASSAGE_CHARS):
             context = " - ".join(dict.fromkeys(filter(None, (title, passage.heading))))
             text = f"{context}: {plain(markdown[passage.start : passage.end])}"
@@ -89,9 +89,9 @@ def retired_since(db: Connection, mark: Mark) -> tuple[int, list[int]]:
     return newest, [page for _, page in rows if page <= mark.page]
 
 
-def has_others(db: Connection, shelf: Shelf) -> bool:
+def has_others(db: Connection, scope: Scope) -> bool:
     """Say whether any page is on another shelf; if none is, a search needs no filter."""
     # The index's two ends tell; a comparison of row values would walk all of it.
     sql = "select owner, access from pages order by owner {0}, access {0} limit 1"
     ends = (db.execute(sql.format(order)).fetchone() for order in ("asc", "desc"))
-    return any(end not in (None, (shelf.owner, shelf.access)) for end in ends)
+    return any(end not in (None, (scope.owner, scope.access)) for end in ends)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio
 
-from outrider import Embedder, Filter, Host, Json, Match, OutriderError, Page, Shelf
-from outrider_lib_evidence import best_span, query_terms, terms
+from outrider import Embedder, Filter, Host, Json, Match, OutriderError, Page, Scope
+from outrider_lib_core.evidence import best_span, query_terms, terms
 from outrider_store_sqlite import pages
 from outrider_store_sqlite.store import SqliteStore
 
@@ -64,7 +64,7 @@ class LanceStore(SqliteStore):
         return "LanceDB needs a processor with AVX2. Run `outrider config set store sqlite`."
 
     def _vectors(self, embedder: Embedder) -> Path:
-        return self.index_folder / f"vectors-{feed.shelf_key(Shelf(embedder.identity))}"
+        return self.index_folder / f"vectors-{feed.shelf_key(Scope(embedder.identity))}"
 
     def _table(self, folder: Path) -> "Table":
         if folder not in self._tables:
@@ -96,14 +96,14 @@ class LanceStore(SqliteStore):
     async def _with(self, folder: Path, work: Callable[["Table"], T], wait: float) -> T:
         return await anyio.to_thread.run_sync(self._locked, folder, work, wait)
 
-    async def save(self, shelf: Shelf, page: Page, alias: str | None = None) -> None:
-        await super().save(shelf, page, alias)
+    async def save(self, scope: Scope, page: Page, alias: str | None = None) -> None:
+        await super().save(scope, page, alias)
         self._wake()
 
-    async def page(self, shelf: Shelf, url: str, view: str = "") -> Page | None:
+    async def page(self, scope: Scope, url: str, view: str = "") -> Page | None:
         if not self._started:
             self._wake()
-        return await super().page(shelf, url, view)
+        return await super().page(scope, url, view)
 
     def _wake(self) -> None:
         self._behind = self._started = True
@@ -130,8 +130,8 @@ class LanceStore(SqliteStore):
         finally:
             self.catching_up = False
 
-    async def _pending(self, folder: Path, shelf: Shelf | None = None) -> int:
-        return await self.read(lambda db: feed.count_pending(db, Mark.load(folder), shelf))
+    async def _pending(self, folder: Path, scope: Scope | None = None) -> int:
+        return await self.read(lambda db: feed.count_pending(db, Mark.load(folder), scope))
 
     def _take_in(self, table: "Table") -> None:
         with self.database.reading() as db:
@@ -182,11 +182,11 @@ class LanceStore(SqliteStore):
         await self._with(folder, append, _LOCK_SECONDS)
 
     def _search(
-        self, table: "Table", wanted: Any, shelf: Shelf, where: Filter, limit: int
+        self, table: "Table", wanted: Any, scope: Scope, where: Filter, limit: int
     ) -> list[Match]:
         with self.database.reading() as db:
-            passing, values = pages.condition(shelf, where)
-            condition = f"shelf = '{feed.shelf_key(shelf)}'" if feed.has_others(db, shelf) else ""
+            passing, values = pages.condition(scope, where)
+            condition = f"scope = '{feed.shelf_key(scope)}'" if feed.has_others(db, scope) else ""
             if where != Filter():
                 ids = db.execute(f"select id from pages p where {passing}", values)
                 condition = f"page in ({','.join(['0', *(str(row[0]) for row in ids)])})"
@@ -200,10 +200,10 @@ class LanceStore(SqliteStore):
                     break
             keys = list(best)[:limit]
             # The ledger has the last word on whose a page is.
-            stored = pages.by_ids(db, keys, shelf)
+            stored = pages.by_ids(db, keys, scope)
         return [Match(stored[key], best[key][2], *best[key][:2]) for key in keys if key in stored]
 
-    async def keyword(self, shelf: Shelf, query: str, where: Filter, limit: int) -> list[Match]:
+    async def keyword(self, scope: Scope, query: str, where: Filter, limit: int) -> list[Match]:
         wanted = " ".join(query_terms(query))
 
         def search(table: "Table") -> list[Match] | None:
@@ -213,7 +213,7 @@ class LanceStore(SqliteStore):
                 return None
             if pending:
                 self._take_in(table)
-            return self._search(table, wanted, shelf, where, limit)
+            return self._search(table, wanted, scope, where, limit)
 
         found = None
         if wanted and self._tables:
@@ -227,10 +227,10 @@ class LanceStore(SqliteStore):
             )
         self._wake()
         if found is None:
-            return await super().keyword(shelf, query, where, limit)
+            return await super().keyword(scope, query, where, limit)
         return await anyio.to_thread.run_sync(_narrowed, found, query)
 
-    async def nearest(self, shelf: Shelf, text: str, where: Filter, limit: int) -> list[Match]:
+    async def nearest(self, scope: Scope, text: str, where: Filter, limit: int) -> list[Match]:
         embedder = self.host.embedder
         if embedder is None:
             raise _no_embeddings("No embedder is switched on.", "See the EMBEDDER setting.")
@@ -243,7 +243,7 @@ class LanceStore(SqliteStore):
                 await self._embed_pending(_EMBED_AT_QUERY[self.host.resident])
                 found = await self._with(
                     self._vectors(embedder),
-                    lambda table: self._search(table, vector, shelf, where, limit),
+                    lambda table: self._search(table, vector, scope, where, limit),
                     _LOCK_SECONDS / 2,
                 )
                 return await anyio.to_thread.run_sync(_narrowed, found, text)
@@ -265,10 +265,10 @@ class LanceStore(SqliteStore):
             with suppress(OSError):
                 self._locked(kept, lambda table: table.tidy(erase=True), -1)
 
-    async def unembedded(self, shelf: Shelf) -> int:
+    async def unembedded(self, scope: Scope) -> int:
         embedder = self.host.embedder
-        return await self._pending(self._vectors(embedder), shelf) if embedder else 0
+        return await self._pending(self._vectors(embedder), scope) if embedder else 0
 
-    async def stats(self, shelf: Shelf) -> Json:
+    async def stats(self, scope: Scope) -> Json:
         self._wake()
-        return await super().stats(shelf) | {"pending_embeddings": await self.unembedded(shelf)}
+        return await super().stats(scope) | {"pending_embeddings": await self.unembedded(scope)}

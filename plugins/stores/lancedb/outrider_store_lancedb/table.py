@@ -23,7 +23,7 @@ _FRAGMENT_ROWS = 20_000
 # Below this many vectors, comparing with all of them is as quick as an index, and exact.
 _ANN_ROWS = 10_000
 _PROBES = 24
-_FIELDS = {"page": pa.int64(), "shelf": pa.string(), "start": pa.int32(), "end": pa.int32()}
+_FIELDS = {"page": pa.int64(), "scope": pa.string(), "start": pa.int32(), "end": pa.int32()}
 _SESSION = lancedb.Session(index_cache_size_bytes=192 * _MB, metadata_cache_size_bytes=16 * _MB)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any
 
-from outrider import Filter, Json, Page, Shelf
+from outrider import Filter, Json, Page, Scope
 
 _CURRENT = """
 select p.id, p.url, p.title, s.markdown, p.fetched_at, p.fresh_until, p.view, d.json
@@ -18,10 +18,10 @@ from versions v join snapshots s on s.id = v.snapshot"""
 _ON_SHELF = "p.owner = ? and p.access = ? and p.view = ''"
 
 
-def condition(shelf: Shelf, where: Filter) -> tuple[str, list[Any]]:
+def condition(scope: Scope, where: Filter) -> tuple[str, list[Any]]:
     """Return SQL over `pages p` for the searchable pages that pass a filter, and its values."""
     sql, values = narrowing(where)
-    return f"{_ON_SHELF} and {sql}", [shelf.owner, shelf.access, *values]
+    return f"{_ON_SHELF} and {sql}", [scope.owner, scope.access, *values]
 
 
 def narrowing(where: Filter) -> tuple[str, list[Any]]:
@@ -39,47 +39,47 @@ def _page(row: Sequence[Any]) -> Page:
     return Page(url, title, markdown, fetched_at, fresh_until, view, json.loads(details))
 
 
-def by_ids(db: Connection, ids: Iterable[int], shelf: Shelf) -> dict[int, Page]:
+def by_ids(db: Connection, ids: Iterable[int], scope: Scope) -> dict[int, Page]:
     # The plus signs keep SQLite from walking the whole shelf by its index.
     sql = f"""{_CURRENT} where p.id in (select value from json_each(?))
         and +p.owner = ? and +p.access = ?"""
-    values = [json.dumps(list(ids)), shelf.owner, shelf.access]
+    values = [json.dumps(list(ids)), scope.owner, scope.access]
     return {row[0]: _page(row) for row in db.execute(sql, values)}
 
 
-def _target(db: Connection, shelf: Shelf, view: str, url: str) -> tuple[str, float]:
+def _target(db: Connection, scope: Scope, view: str, url: str) -> tuple[str, float]:
     """Return where `url` last redirected, and until when that holds."""
     sql = "select target, fresh_until from aliases where (owner, access, view, url) = (?, ?, ?, ?)"
-    found = db.execute(sql, [shelf.owner, shelf.access, view, url]).fetchone()
+    found = db.execute(sql, [scope.owner, scope.access, view, url]).fetchone()
     return found or (url, float("inf"))
 
 
-def current(db: Connection, shelf: Shelf, url: str, view: str) -> Page | None:
-    url, fresh_until = _target(db, shelf, view, url)
+def current(db: Connection, scope: Scope, url: str, view: str) -> Page | None:
+    url, fresh_until = _target(db, scope, view, url)
     sql = f"{_CURRENT} where (p.owner, p.access, p.view, p.url) = (?, ?, ?, ?)"
-    row = db.execute(sql, [shelf.owner, shelf.access, view, url]).fetchone()
+    row = db.execute(sql, [scope.owner, scope.access, view, url]).fetchone()
     return replace(_page(row), fresh_until=min(row[5], fresh_until)) if row else None
 
 
-def snapshots(db: Connection, shelf: Shelf, prefix: str) -> list[Page]:
+def snapshots(db: Connection, scope: Scope, prefix: str) -> list[Page]:
     sql = f"""{_VERSIONS} where s.hash >= ? and s.hash < ? and s.owner = ? and s.access = ?
         order by v.id desc limit 50"""
     return [
-        Page(*row) for row in db.execute(sql, [prefix, f"{prefix}g", shelf.owner, shelf.access])
+        Page(*row) for row in db.execute(sql, [prefix, f"{prefix}g", scope.owner, scope.access])
     ]
 
 
-def history(db: Connection, shelf: Shelf, url: str) -> list[Page]:
+def history(db: Connection, scope: Scope, url: str) -> list[Page]:
     sql = f"""{_VERSIONS} where (v.owner, v.url, v.access, v.view) = (?, ?, ?, '')
         order by v.seen_at desc, v.id desc"""
-    values = [shelf.owner, _target(db, shelf, "", url)[0], shelf.access]
+    values = [scope.owner, _target(db, scope, "", url)[0], scope.access]
     return [Page(*row) for row in db.execute(sql, values)]
 
 
-def save(db: Connection, shelf: Shelf, page: Page, alias: str | None, words: Sequence[str]) -> None:
+def save(db: Connection, scope: Scope, page: Page, alias: str | None, words: Sequence[str]) -> None:
     """`words` are the index terms of the title and of the body."""
-    key = [shelf.owner, shelf.access, page.view, page.url]
-    snapshot = _snapshot(db, shelf, page)
+    key = [scope.owner, scope.access, page.view, page.url]
+    snapshot = _snapshot(db, scope, page)
     sql = "select id, snapshot, title, fetched_at from pages where (owner, access, view, url) ="
     old = db.execute(f"{sql} (?, ?, ?, ?)", key).fetchone()
     if old and (old[3] > page.fetched_at or (old[1], old[3]) == (snapshot, page.fetched_at)):
@@ -106,8 +106,8 @@ def save(db: Connection, shelf: Shelf, page: Page, alias: str | None, words: Seq
         db.execute("replace into aliases values (?, ?, ?, ?, ?, ?)", values)
 
 
-def _snapshot(db: Connection, shelf: Shelf, page: Page) -> int:
-    key = [page.content_hash, shelf.owner, shelf.access]
+def _snapshot(db: Connection, scope: Scope, page: Page) -> int:
+    key = [page.content_hash, scope.owner, scope.access]
     found = db.execute("select id from snapshots where (hash, owner, access) = (?, ?, ?)", key)
     if row := found.fetchone():
         return int(row[0])
@@ -150,8 +150,8 @@ def drop_unused_snapshots(db: Connection, ids: Iterable[int]) -> None:
     )
 
 
-def stats(db: Connection, shelf: Shelf) -> Json:
-    key = [shelf.owner, shelf.access]
+def stats(db: Connection, scope: Scope) -> Json:
+    key = [scope.owner, scope.access]
     sql = f"select count(*), min(fetched_at), max(fetched_at) from pages p where {_ON_SHELF}"
     total, oldest, newest = db.execute(sql, key).fetchone()
     sql = "select count(*), total(size) from snapshots where (owner, access) = (?, ?)"

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio
 
-from outrider import Filter, Host, Json, Match, OutriderError, Page, Shelf, Store
-from outrider_lib_evidence import best_span, plain, query_terms, terms
+from outrider import Filter, Host, Json, Match, OutriderError, Page, Scope, Store
+from outrider_lib_core.evidence import best_span, plain, query_terms, terms
 
 from . import CACHE_MAX_MB, pages
 from .database import Database
@@ -55,35 +55,35 @@ class SqliteStore(Store):
 
         return await anyio.to_thread.run_sync(run)
 
-    async def save(self, shelf: Shelf, page: Page, alias: str | None = None) -> None:
+    async def save(self, scope: Scope, page: Page, alias: str | None = None) -> None:
         limit = self.host.settings[CACHE_MAX_MB] * 2**20
 
         def run() -> None:
             texts = () if page.view else (page.title, plain(page.markdown))
             words = [" ".join(terms(text)) for text in texts]
             with self.database.writing() as db:
-                pages.save(db, shelf, page, alias, words)
+                pages.save(db, scope, page, alias, words)
                 evict(db, limit, spare=page.url)
 
         # A caller out of time need not wait; the page is stored all the same.
         await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
 
-    async def page(self, shelf: Shelf, url: str, view: str = "") -> Page | None:
-        return await self.read(pages.current, shelf, url, view)
+    async def page(self, scope: Scope, url: str, view: str = "") -> Page | None:
+        return await self.read(pages.current, scope, url, view)
 
-    async def snapshots(self, shelf: Shelf, hash_prefix: str) -> list[Page]:
-        return await self.read(pages.snapshots, shelf, hash_prefix.lower())
+    async def snapshots(self, scope: Scope, hash_prefix: str) -> list[Page]:
+        return await self.read(pages.snapshots, scope, hash_prefix.lower())
 
-    async def history(self, shelf: Shelf, url: str) -> list[Page]:
-        return await self.read(pages.history, shelf, url)
+    async def history(self, scope: Scope, url: str) -> list[Page]:
+        return await self.read(pages.history, scope, url)
 
-    async def urls(self, shelf: Shelf, where: Filter, limit: int | None = None) -> list[str]:
-        passing, values = pages.condition(shelf, where)
+    async def urls(self, scope: Scope, where: Filter, limit: int | None = None) -> list[str]:
+        passing, values = pages.condition(scope, where)
         sql = f"select url from pages p where {passing} order by fetched_at desc limit ?"
         return await self.read(lambda db: [r[0] for r in db.execute(sql, [*values, limit or -1])])
 
-    async def keyword(self, shelf: Shelf, query: str, where: Filter, limit: int) -> list[Match]:
-        passing, values = pages.condition(shelf, where)
+    async def keyword(self, scope: Scope, query: str, where: Filter, limit: int) -> list[Match]:
+        passing, values = pages.condition(scope, where)
         sql = f"""select p.id, -bm25(words, 2, 1) as score from words cross join pages p
             on p.id = words.rowid where words match ? and {passing} order by score desc limit ?"""
 
@@ -91,7 +91,7 @@ class SqliteStore(Store):
             # Terms hold no quotes, so in quotes they are never operators.
             wanted = " OR ".join(f'"{term}"' for term in query_terms(query))
             scores = dict(db.execute(sql, [wanted, *values, limit])) if wanted else {}
-            found = pages.by_ids(db, scores, shelf)
+            found = pages.by_ids(db, scores, scope)
             spans = {key: best_span(page.markdown, query) for key, page in found.items()}
             return [
                 Match(found[key], score, spans[key].start, spans[key].end)
@@ -101,7 +101,7 @@ class SqliteStore(Store):
 
         return await self.read(search)
 
-    async def nearest(self, shelf: Shelf, text: str, where: Filter, limit: int) -> list[Match]:
+    async def nearest(self, scope: Scope, text: str, where: Filter, limit: int) -> list[Match]:
         message = "The SQLite store searches by keywords alone."
         raise OutriderError("no_embeddings", message, "Use the lancedb store.", status=503)
 
@@ -130,8 +130,8 @@ class SqliteStore(Store):
         with self.index_lock(-1):
             shutil.rmtree(self.index_folder, ignore_errors=True)
 
-    async def stats(self, shelf: Shelf) -> Json:
-        return await self.read(pages.stats, shelf)
+    async def stats(self, scope: Scope) -> Json:
+        return await self.read(pages.stats, scope)
 
     async def get(self, owner: str, kind: str, key: str) -> Json | None:
         # One small row, which in WAL mode waits for no writer, costs less than a thread would.

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from outrider import Page, host_of
-from outrider_lib_evidence import query_terms, terms
-from outrider_lib_pages.addresses import page_key
+from outrider_lib_core.evidence import query_terms, terms
+from outrider_lib_core.pages import page_key
 
 _LINK = re.compile(r"(?<!!)\[([^\[\]]{1,200})\]\((https?://[^()\s]{1,2000})\)")
 _MAX_LINKS = 2000

@@ -9,10 +9,9 @@ import anyio
 
 from outrider import Call, Json, OutriderError, clean_url, invalid, split_credentials
 from outrider_lib_answers import Answer, Cited, Form, answer_from
-from outrider_lib_evidence import Ranking, citing, rank, telling_words
-from outrider_lib_llm.uses import decompose, fallback_note
-from outrider_lib_pages.asking import Ask, Read
-from outrider_lib_pages.reader import read
+from outrider_lib_answers.llm import decompose, fallback_note
+from outrider_lib_core.evidence import Ranking, citing, rank, telling_words
+from outrider_lib_core.pages import PageRequest, PageResult, read
 
 from .leads import Leads
 
@@ -31,7 +30,7 @@ class _Agent:
         self.form = Form(arguments["schema"]) if "schema" in arguments else None
         self.patience = min(arguments["max_time_ms"] / 1000 * _STEP_SHARE, _STEP_SECONDS)
         self.leads = Leads()
-        self.sources: dict[str, Read | str] = {}
+        self.sources: dict[str, PageResult | str] = {}
         """What was read, or why not."""
         self.steps: list[Json] = []
         self.warnings: list[str] = []
@@ -82,7 +81,7 @@ class _Agent:
                 for url in urls:
                     group.start_soon(self._fetch, url)
             await self._digest(
-                [found for url in urls if isinstance(found := self.sources[url], Read)]
+                [found for url in urls if isinstance(found := self.sources[url], PageResult)]
             )
         if not self.form and self.call.llm:
             with self.step("synthesize", "Ask the language model"):
@@ -123,14 +122,14 @@ class _Agent:
     async def _fetch(self, url: str) -> None:
         self.sources[url] = "timeout"
         # A schema is filled from the markup, which the store does not keep.
-        ask = Ask(url, cache="never" if self.form and self.call.online else "fresh")
+        ask = PageRequest(url, cache="never" if self.form and self.call.online else "fresh")
         with self.step("fetch", url), anyio.move_on_after(self.patience):
             try:
                 self.sources[url] = await read(self.call, ask)
             except OutriderError as error:
                 self.sources[url] = error.reason
 
-    async def _digest(self, new: list[Read]) -> None:
+    async def _digest(self, new: list[PageResult]) -> None:
         for found in new:
             if self.form and self.form.missing:
                 with self.step("extract", found.page.url) as entry:
@@ -140,7 +139,7 @@ class _Agent:
                     entry["detail"] += f": {', '.join(given) or 'nothing'}"
             self.leads.add_links(found.page, self.prompt, self.missing)
         if new and not self.form:
-            pages = [found.page for found in self.sources.values() if isinstance(found, Read)]
+            pages = [found.page for found in self.sources.values() if isinstance(found, PageResult)]
             with self.step("synthesize", f"Quote the best sentences of {len(pages)} pages"):
                 self.ranking = await rank(self.call.host, self.prompt or pages[0].title, pages)
                 self.answer = await answer_from(
@@ -148,7 +147,7 @@ class _Agent:
                 )
 
 
-def _source(url: str, found: Read | str, *, full: bool) -> Json:
+def _source(url: str, found: PageResult | str, *, full: bool) -> Json:
     if isinstance(found, str):
         return {
             "url": url,

@@ -4,13 +4,11 @@ from datetime import UTC, datetime
 
 import anyio
 
-from outrider import Call, Filter, Json, Match, OutriderError, Shelf, clean_url, invalid
-from outrider_lib_evidence import best_span, citation_id, plain, query_terms, terms
-from outrider_lib_pages.asking import Ask, shelf_for
-from outrider_lib_pages.freshness import describe_change, timestamp
-from outrider_lib_pages.reader import read
+from outrider import Call, Filter, Json, Match, OutriderError, Scope, clean_url, invalid
+from outrider_lib_core.evidence import best_span, citation_id, plain, query_terms, terms
+from outrider_lib_core.pages import PageRequest, describe_change, read, scope_for, timestamp
 
-from .finding import find
+from .search import find
 
 _CHECKS_AT_ONCE = 4
 
@@ -33,19 +31,19 @@ def _filter(arguments: Json) -> Filter:
 
 
 async def run(call: Call, arguments: Json) -> Json:
-    store, shelf = (
+    store, scope = (
         call.host.store,
-        shelf_for(call, Ask("", use_auth=arguments.get("use_auth", False))),
+        scope_for(call, PageRequest("", use_auth=arguments.get("use_auth", False))),
     )
     query, where, limit = arguments.get("query", "").strip(), _filter(arguments), arguments["limit"]
     if arguments.get("stats") and not arguments.get("check_changes"):
-        stats = await store.stats(shelf)
+        stats = await store.stats(scope)
         return {
             "stats": stats
             | {name: stats[name] and timestamp(stats[name]) for name in ("oldest", "newest")}
         }
     if arguments.get("history"):
-        versions = await store.history(shelf, clean_url(arguments["history"]))
+        versions = await store.history(scope, clean_url(arguments["history"]))
         rows = [
             {
                 "content_hash": p.content_hash,
@@ -57,23 +55,23 @@ async def run(call: Call, arguments: Json) -> Json:
         ]
         return {"history": rows}
     if arguments.get("clear") and not arguments.get("check_changes"):
-        return {"cleared": await _clear(call, shelf, query, where)}
+        return {"cleared": await _clear(call, scope, query, where)}
     if query:
         matches, warning = await find(
-            call, shelf, query, where, limit, hybrid=arguments["mode"] == "hybrid"
+            call, scope, query, where, limit, hybrid=arguments["mode"] == "hybrid"
         )
     else:
-        matches, warning = await _newest(call, shelf, where, limit), None
+        matches, warning = await _newest(call, scope, where, limit), None
     if arguments.get("check_changes"):
         return {"changes": await _check(call, [match.page.url for match in matches], arguments)}
     reply: Json = {"results": [_result(match, arguments) for match in matches]}
     return reply | ({"warning": warning} if warning else {})
 
 
-async def _newest(call: Call, shelf: Shelf, where: Filter, limit: int) -> list[Match]:
+async def _newest(call: Call, scope: Scope, where: Filter, limit: int) -> list[Match]:
     pages = [
-        await call.host.store.page(shelf, url)
-        for url in await call.host.store.urls(shelf, where, limit)
+        await call.host.store.page(scope, url)
+        for url in await call.host.store.urls(scope, where, limit)
     ]
     openings = [(page, best_span(page.markdown, "", 0, 1000)) for page in pages if page]
     return [Match(page, 0, span.start, span.end) for page, span in openings]
@@ -94,7 +92,7 @@ def _result(match: Match, arguments: Json) -> Json:
     }
 
 
-async def _clear(call: Call, shelf: Shelf, query: str, where: Filter) -> int:
+async def _clear(call: Call, scope: Scope, query: str, where: Filter) -> int:
     store = call.host.store
     if not query:
         if where == Filter():
@@ -104,8 +102,8 @@ async def _clear(call: Call, shelf: Shelf, query: str, where: Filter) -> int:
         return await store.remove(call.owner, where)
     # A search is content with any of the words; erasing asks for all of them.
     wanted, doomed = set(query_terms(query)), []
-    for url in await store.urls(shelf, where) if wanted else ():
-        versions = await store.history(shelf, url)
+    for url in await store.urls(scope, where) if wanted else ():
+        versions = await store.history(scope, url)
         if any(wanted <= set(terms(f"{page.title} {plain(page.markdown)}")) for page in versions):
             doomed.append(url)
     return await store.remove(call.owner, doomed)
@@ -119,7 +117,8 @@ async def _check(call: Call, urls: list[str], arguments: Json) -> list[Json]:
         async with places:
             try:
                 found = await read(
-                    call, Ask(url, cache="revalidate", use_auth=arguments.get("use_auth", False))
+                    call,
+                    PageRequest(url, cache="revalidate", use_auth=arguments.get("use_auth", False)),
                 )
             except OutriderError as error:
                 changes[url] = {

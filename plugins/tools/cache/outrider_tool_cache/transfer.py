@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from outrider import Filter, Host, Json, OutriderError, Page, Shelf, clean_url, compact, invalid
+from outrider import Filter, Host, Json, OutriderError, Page, Scope, clean_url, compact, invalid
 
 _DETAILS = {"links": list, "images": list, "metadata": dict, "omitted": dict}
 
@@ -29,12 +29,12 @@ def _create(path: Path) -> TextIO:
 
 
 async def export_pages(host: Host, options: Namespace) -> int:
-    path, store, shelf = options.file, host.store, Shelf()
-    urls = await store.urls(shelf, Filter())
+    path, store, scope = options.file, host.store, Scope()
+    urls = await store.urls(scope, Filter())
     try:
         with _create(path) as file:
             for url in reversed(urls):
-                current, versions = await store.page(shelf, url), await store.history(shelf, url)
+                current, versions = await store.page(scope, url), await store.history(scope, url)
                 file.writelines(map(_line, [*versions[:0:-1], current] if current else []))
     except OSError as error:
         raise invalid(
@@ -93,6 +93,6 @@ async def import_pages(host: Host, options: Namespace) -> int:
     # The whole file is checked before anything is stored.
     urls = {page.url for page in _pages(path)}
     for page in _pages(path):
-        await host.store.save(Shelf(), page)
+        await host.store.save(Scope(), page)
     print(f"Imported {len(urls)} pages.")
     return 0

@@ -56,13 +56,13 @@ CRAWL = Tool(
         response_time_ms=integer(),
     ),
     run=lazy("outrider_tool_crawl.run:run"),
-    cuts=lazy("outrider_tool_crawl.showing:cuts"),
-    render=lazy("outrider_tool_crawl.showing:render"),
+    cuts=lazy("outrider_tool_crawl.render:cuts"),
+    render=lazy("outrider_tool_crawl.render:render"),
     outputs=[
         Output(
             "save-to",
             "Write each page as a markdown file.",
-            lazy("outrider_tool_crawl.showing:save"),
+            lazy("outrider_tool_crawl.render:save"),
             "FOLDER",
         )
     ],

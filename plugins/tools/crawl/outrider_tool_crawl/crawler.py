@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 import anyio
 
 from outrider import Call, Json, OutriderError, Page
-from outrider_lib_pages.asking import Ask, Read
-from outrider_lib_pages.reader import read
+from outrider_lib_core.pages import PageRequest, PageResult, read
 
 from .frontier import Frontier
-from .manners import Manners
+from .politeness import Politeness
 
 _AT_ONCE = 6
 _RETRIES = 3
@@ -36,7 +35,7 @@ class Crawler:
     call: Call
     arguments: Json
     frontier: Frontier
-    manners: Manners
+    politeness: Politeness
     max_pages: int
     follows_links: bool
     pages: dict[str, Page] = field(default_factory=dict)
@@ -57,20 +56,20 @@ class Crawler:
         if reason:
             raise OutriderError(reason, f"The page was skipped: {reason}.")
 
-    async def _read(self, url: str) -> Read:
-        if not await self.manners.allows(url):
+    async def _read(self, url: str) -> PageResult:
+        if not await self.politeness.allows(url):
             hint = "`fetch` reads a single page that you ask for."
             raise OutriderError(
                 "robots", "The site's robots.txt forbids crawling that page.", hint, status=403
             )
         use_auth = self.arguments.get("use_auth", False)
-        ask = Ask(
+        ask = PageRequest(
             url,
             cache="never" if self.arguments.get("force_refresh") else "confirmed",
             use_auth=use_auth,
             keep=True,
             vet=lambda page: self._vet(url, page),
-            before_request=lambda: self.manners.take_turn(url),
+            before_request=lambda: self.politeness.take_turn(url),
         )
         for attempt in range(_RETRIES):
             try:
@@ -82,7 +81,7 @@ class Crawler:
                 if wait > _LONGEST_WAIT:
                     self.stopped = f"The site asks for a pause of {wait} s."
                     raise
-                self.manners.slow_down(url, wait)
+                self.politeness.slow_down(url, wait)
         return await read(self.call, ask)
 
     async def visit(self, url: str) -> None:
@@ -104,7 +103,7 @@ class Crawler:
 
     async def _costs_a_request(self, url: str) -> bool:
         with suppress(OutriderError):
-            return await self.manners.allows(url)
+            return await self.politeness.allows(url)
         return True
 
     async def run(self, is_done: Callable[[], bool]) -> None:

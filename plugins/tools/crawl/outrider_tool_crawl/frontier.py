@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import regex
 
 from outrider import Json, invalid
-from outrider_lib_pages.addresses import without_tracking
+from outrider_lib_core.pages import without_tracking
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|zip|gz|tgz|bz2|xz|7z|tar"

@@ -10,7 +10,7 @@ import anyio
 
 from outrider import OutriderError, Reply, join_url, origin_of
 
-from .manners import Manners
+from .politeness import Politeness
 
 _LOCATION = re.compile(
     r"<(?!image:|video:)(?:\w{1,20}:)?loc>\s*(?:<!\[CDATA\[)?([^<]{1,4000}?)(?:\]\]>\s*)?</"
@@ -39,10 +39,12 @@ def _entries(reply: Reply) -> tuple[list[str], bool]:
     return urls, "sitemapindex" in text[:5000]
 
 
-async def read_listings(manners: Manners, seed: str, offer: Callable[[list[str]], bool]) -> bool:
+async def read_listings(
+    politeness: Politeness, seed: str, offer: Callable[[list[str]], bool]
+) -> bool:
     """Pass each list of pages to `offer`, until it returns False. Say whether there was any."""
     places = dict.fromkeys(filter(None, (join_url(seed, "."), f"{origin_of(seed)}/")))
-    named = list((await manners.robots(seed)).sitemaps)
+    named = list((await politeness.robots(seed)).sitemaps)
     usual = [
         f"{place}sitemap.xml" for place in places if not named or place != f"{origin_of(seed)}/"
     ]
@@ -58,10 +60,10 @@ async def read_listings(manners: Manners, seed: str, offer: Callable[[list[str]]
             if (
                 origin_of(file) == origin_of(seed)
                 and file not in named
-                and not await manners.allows(file)
+                and not await politeness.allows(file)
             ):
                 continue
-            reply = await manners.get(file)
+            reply = await politeness.get(file)
             urls, is_index = (
                 await anyio.to_thread.run_sync(_entries, reply)
                 if reply.status == 200

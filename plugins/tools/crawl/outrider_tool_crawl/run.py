@@ -6,14 +6,14 @@ from collections import Counter
 import anyio
 
 from outrider import Call, Json, OutriderError, clean_url, invalid, split_credentials
-from outrider_lib_evidence import citing, evidence_item, passages
+from outrider_lib_core.evidence import citing, evidence_item, passages
 
 from . import DEADLINE
 from .crawler import Crawler
 from .frontier import Frontier
 from .listings import is_listing, read_listings
-from .manners import Manners
-from .showing import clip
+from .politeness import Politeness
+from .render import clip
 
 _SECONDS_TO_REPLY = 60
 _ERRORS_SHOWN = 20
@@ -32,7 +32,7 @@ async def run(call: Call, arguments: Json) -> Json:
     max_pages = arguments.get("max_pages", 200 if mapping else 20)
     frontier = Frontier(arguments, arguments.get("max_depth", 3 if mapping else 2))
     frontier.centre_on(seed)
-    crawler = Crawler(call, arguments, frontier, Manners(call), max_pages, strategy != "sitemap")
+    crawler = Crawler(call, arguments, frontier, Politeness(call), max_pages, strategy != "sitemap")
     reply: Json = {}
     with anyio.move_on_after(DEADLINE - _SECONDS_TO_REPLY) as clock:
         reply = await _crawl(crawler, seed)
@@ -44,7 +44,7 @@ async def run(call: Call, arguments: Json) -> Json:
             for url in frontier.depths
             if url not in crawler.errors and not frontier.refusal(url)
         ]
-        allowed = [url for url in urls[: 2 * max_pages] if await crawler.manners.allows(url)]
+        allowed = [url for url in urls[: 2 * max_pages] if await crawler.politeness.allows(url)]
         return {"urls": allowed[:max_pages], "total_found": len(urls), "crawled": 0} | reply
     reply = _accounts(crawler) | reply | await anyio.to_thread.run_sync(_pages, crawler, arguments)
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
@@ -72,7 +72,7 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
         return len(frontier) < 4 * crawler.max_pages
 
     if strategy in ("sitemap", "map") or is_listing(seed):
-        found = reply["sitemap_found"] = await read_listings(crawler.manners, seed, offer)
+        found = reply["sitemap_found"] = await read_listings(crawler.politeness, seed, offer)
         if not found and not crawler.pages:
             raise failure or OutriderError(
                 "empty_page", "That address lists no pages.", "Check it.", status=422

@@ -4,14 +4,15 @@ import anyio
 
 from outrider import Call, Cut, Json, OutriderError, clean_url, content_hash, drop, invalid, shorten
 from outrider_lib_changes import Comparison, first_hunks
-from outrider_lib_pages.asking import Ask
-from outrider_lib_pages.reader import read, recall, snapshot_by_hash
+from outrider_lib_core.pages import PageRequest, read, recall, snapshot_by_hash
 
 
 async def _text(call: Call, side: Json, use_auth: bool, *, stored: bool) -> str:
     if "markdown" in side:
         return str(side["markdown"])
-    ask = Ask(side.get("url", ""), cache="any" if stored else "revalidate", use_auth=use_auth)
+    ask = PageRequest(
+        side.get("url", ""), cache="any" if stored else "revalidate", use_auth=use_auth
+    )
     if "content_hash" in side:
         return (await snapshot_by_hash(call, ask, side["content_hash"])).markdown
     return (await read(call, ask)).page.markdown
@@ -24,7 +25,7 @@ async def run(call: Call, arguments: Json) -> Json:
             raise invalid(f"{name} needs one of url, markdown and content_hash.")
     both_urls = list(old) == list(new) == ["url"]
     same = both_urls and clean_url(old["url"]) == clean_url(new["url"])
-    if same and not await recall(call, Ask(old["url"], use_auth=use_auth)):
+    if same and not await recall(call, PageRequest(old["url"], use_auth=use_auth)):
         hint = "Fetch it now, and compare later."
         raise OutriderError("cache_miss", "No copy of that page is stored.", hint, status=404)
     before = await _text(call, old, use_auth, stored=same or not both_urls)

@@ -52,13 +52,13 @@ EXTRACT = Tool(
         response_time_ms=integer(),
     ),
     run=lazy("outrider_tool_extract.run:run"),
-    cuts=lazy("outrider_tool_extract.showing:cuts"),
+    cuts=lazy("outrider_tool_extract.render:cuts"),
     render=_render,
     outputs=[
         Output(
             "csv",
             "Print the tables as CSV.",
-            lazy("outrider_tool_extract.showing:as_csv"),
+            lazy("outrider_tool_extract.render:as_csv"),
             None,
             {"mode": "tables"},
         )

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from outrider import Json
 from outrider_extractor_html.inline import image_url
-from outrider_lib_evidence import terms
+from outrider_lib_core.evidence import terms
 
 from . import product
 from .source import Source, listed, text_of

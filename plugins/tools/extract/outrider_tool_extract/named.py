@@ -21,7 +21,7 @@ _STEPS = (
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 
 
-class Filling:
+class NamedFiller:
     """The data of one named schema, and where each value came from."""
 
     def __init__(self, source: Source, kind: str = "") -> None:
@@ -125,15 +125,15 @@ def _salary(value: Any) -> str:
     )
 
 
-def _article(source: Source) -> Filling:
-    filling, about = Filling(source, r"\w*(?:article|posting)"), metadata(source)
-    filling.basics("title", "headline", "name")
-    filling.put("body", source.document.markdown, "page")
-    filling.declared("author")
+def _article(source: Source) -> NamedFiller:
+    filler, about = NamedFiller(source, r"\w*(?:article|posting)"), metadata(source)
+    filler.basics("title", "headline", "name")
+    filler.put("body", source.document.markdown, "page")
+    filler.declared("author")
     for name in ("author", "date", "language"):
-        filling.put(name, about.get(name), "metadata")
-    filling.address()
-    return filling
+        filler.put(name, about.get(name), "metadata")
+    filler.address()
+    return filler
 
 
 def _rating(value: Any) -> Json | None:
@@ -145,95 +145,95 @@ def _rating(value: Any) -> Json | None:
     return {"value": stars} | ({"count": int(count)} if count else {}) if stars else None
 
 
-def _product(source: Source) -> Filling:
-    filling = Filling(source)
-    filling.things = product.products(source)
-    filling.basics("name")
+def _product(source: Source) -> NamedFiller:
+    filler = NamedFiller(source)
+    filler.things = product.products(source)
+    filler.basics("name")
     for name, found in (("price", product.price(source)), ("sku", product.sku(source))):
         if found:
-            filling.put(name, *found)
-    if "price" in filling.data:
-        filling.put("sku", product.code_in_address(source), "address")
-    filling.declared("brand", "brand", "manufacturer")
-    filling.tagged("brand", "product:brand", "og:brand")
-    filling.labelled(brand="brand|manufacturer|marke|marque|marca")
-    filling.declared("rating", "aggregateRating", read=_rating)
-    filling.declared(
+            filler.put(name, *found)
+    if "price" in filler.data:
+        filler.put("sku", product.code_in_address(source), "address")
+    filler.declared("brand", "brand", "manufacturer")
+    filler.tagged("brand", "product:brand", "og:brand")
+    filler.labelled(brand="brand|manufacturer|marke|marque|marca")
+    filler.declared("rating", "aggregateRating", read=_rating)
+    filler.declared(
         "image",
         read=lambda value: source.link(
             words_of([v.get("url") if isinstance(v, dict) else v for v in listed(value)])
         ),
     )
-    filling.tagged("image", "og:image")
-    return filling
+    filler.tagged("image", "og:image")
+    return filler
 
 
-def _recipe(source: Source) -> Filling:
-    filling = Filling(source, "recipe")
-    filling.basics("name")
-    filling.declared("ingredients", "recipeIngredient", "ingredients", read=_steps)
-    filling.put("ingredients", _seen_list(source, _INGREDIENTS, "ingredient"), "page")
-    filling.declared("instructions", "recipeInstructions", read=_steps)
-    filling.put("instructions", _seen_list(source, _STEPS, "instruction"), "page")
-    filling.data.setdefault("instructions", [])
+def _recipe(source: Source) -> NamedFiller:
+    filler = NamedFiller(source, "recipe")
+    filler.basics("name")
+    filler.declared("ingredients", "recipeIngredient", "ingredients", read=_steps)
+    filler.put("ingredients", _seen_list(source, _INGREDIENTS, "ingredient"), "page")
+    filler.declared("instructions", "recipeInstructions", read=_steps)
+    filler.put("instructions", _seen_list(source, _STEPS, "instruction"), "page")
+    filler.data.setdefault("instructions", [])
     for name in ("totalTime", "prepTime", "cookTime", "recipeYield", "author"):
-        filling.declared(name)
-    filling.declared("date", "datePublished")
-    filling.labelled(
+        filler.declared(name)
+    filler.declared("date", "datePublished")
+    filler.labelled(
         totalTime="total time",
         prepTime="prep time",
         cookTime="cook time",
         recipeYield="yield|serves|servings",
     )
-    return filling
+    return filler
 
 
-def _code(source: Source) -> Filling:
-    filling = Filling(source, "softwaresourcecode")
+def _code(source: Source) -> NamedFiller:
+    filler = NamedFiller(source, "softwaresourcecode")
     blocks = re.findall(r"^( *)(`{3,})(\S*)\n(.*?)\n\1\2$", source.document.markdown, re.M | re.S)
     if blocks:
         indent, _, language, code = max(blocks, key=lambda block: len(block[3]))
-        filling.put("code", re.sub(f"(?m)^{indent}", "", code), "page")
-        filling.put("language", language, "page")
-    filling.declared("language", "programmingLanguage")
-    filling.put(
+        filler.put("code", re.sub(f"(?m)^{indent}", "", code), "page")
+        filler.put("language", language, "page")
+    filler.declared("language", "programmingLanguage")
+    filler.put(
         "filename",
         text_of(source.seen.css_first('[class*="filename" i], [class*="file-name" i]')),
         "page",
     )
-    filling.tagged("description", "description", "og:description")
-    filling.address()
-    return filling
+    filler.tagged("description", "description", "og:description")
+    filler.address()
+    return filler
 
 
-def _paper(source: Source) -> Filling:
-    filling = Filling(source, r"\w*scholarlyarticle")
-    filling.tagged("title", "citation_title", "dc.title")
-    filling.declared("title", "headline", "name")
-    filling.put("title", source.heading, "page")
+def _paper(source: Source) -> NamedFiller:
+    filler = NamedFiller(source, r"\w*scholarlyarticle")
+    filler.tagged("title", "citation_title", "dc.title")
+    filler.declared("title", "headline", "name")
+    filler.put("title", source.heading, "page")
     tags = source.served.css('meta:is([name="citation_author" i], [name="dc.creator" i])')
-    filling.put("authors", list(dict.fromkeys(tag.attrs.sget("content") for tag in tags)), "meta")
-    filling.declared(
+    filler.put("authors", list(dict.fromkeys(tag.attrs.sget("content") for tag in tags)), "meta")
+    filler.declared(
         "authors", "author", read=lambda value: [words_of(each) for each in listed(value)]
     )
-    filling.put(
+    filler.put(
         "authors",
         [text_of(a) for a in source.seen.css('[class*="author" i] a') if text_of(a)],
         "page",
     )
-    filling.data.setdefault("authors", [])
-    filling.declared("abstract", "abstract")
+    filler.data.setdefault("authors", [])
+    filler.declared("abstract", "abstract")
     tag = source.served.css_first('meta[name="citation_abstract"]')
-    filling.put("abstract", tag and words_of(tag.attrs.get("content")), "meta")
+    filler.put("abstract", tag and words_of(tag.attrs.get("content")), "meta")
     seen = text_of(source.seen.css_first('[class*="abstract" i], [id*="abstract" i]'))
-    filling.put("abstract", re.sub(r"^Abstract[:.]? ?", "", seen), "page")
-    filling.put(
+    filler.put("abstract", re.sub(r"^Abstract[:.]? ?", "", seen), "page")
+    filler.put(
         "abstract",
         next((text_of(n) for n in _section(source, "^abstract") if n.tag == "p"), ""),
         "page",
     )
-    filling.declared("abstract", "description")
-    filling.put(
+    filler.declared("abstract", "description")
+    filler.put(
         "publishedDate",
         date_in(
             source.meta.get(
@@ -242,54 +242,54 @@ def _paper(source: Source) -> Filling:
         ),
         "meta",
     )
-    filling.declared("publishedDate", "datePublished")
-    filling.tagged("doi", "citation_doi")
+    filler.declared("publishedDate", "datePublished")
+    filler.tagged("doi", "citation_doi")
     doi = re.search(
         r"\b10\.\d{4,9}/\S*\w", f"{source.address} {source.meta.get('dc.identifier', '')}"
     )
-    filling.put("doi", doi and doi[0], "address")
-    filling.tagged("arxivId", "citation_arxiv_id")
+    filler.put("doi", doi and doi[0], "address")
+    filler.tagged("arxivId", "citation_arxiv_id")
     arxiv = re.search(r"arxiv\.org/\w+/(\d{4}\.\d{4,5})", source.address)
-    filling.put("arxivId", arxiv and arxiv[1], "address")
-    return filling
+    filler.put("arxivId", arxiv and arxiv[1], "address")
+    return filler
 
 
-def _event(source: Source) -> Filling:
-    filling = Filling(source, r"\w*event|festival")
-    filling.basics("name")
-    filling.declared("startDate")
-    filling.declared("endDate")
-    filling.declared("location", read=_place)
-    filling.labelled(
+def _event(source: Source) -> NamedFiller:
+    filler = NamedFiller(source, r"\w*event|festival")
+    filler.basics("name")
+    filler.declared("startDate")
+    filler.declared("endDate")
+    filler.declared("location", read=_place)
+    filler.labelled(
         startDate="when|starts?|(?:start |event )?date",
         endDate="ends?|end date",
         location="where|location|venue",
     )
     time = source.seen.css_first('[class*="event" i] time[datetime]')
-    filling.put("startDate", time and time.attrs.get("datetime"), "page")
-    filling.address()
-    return filling
+    filler.put("startDate", time and time.attrs.get("datetime"), "page")
+    filler.address()
+    return filler
 
 
-def _job(source: Source) -> Filling:
-    filling = Filling(source, "jobposting")
-    filling.basics("title", "title", "name")
+def _job(source: Source) -> NamedFiller:
+    filler = NamedFiller(source, "jobposting")
+    filler.basics("title", "title", "name")
     for name in ("hiringOrganization", "datePosted", "validThrough", "employmentType"):
-        filling.declared(name)
-    filling.declared("jobLocation", read=_place)
-    filling.declared("baseSalary", read=_salary)
-    filling.labelled(
+        filler.declared(name)
+    filler.declared("jobLocation", read=_place)
+    filler.declared("baseSalary", read=_salary)
+    filler.labelled(
         hiringOrganization="company|employer",
         jobLocation="location",
         baseSalary="salary|pay|compensation",
         employmentType="(?:job|employment) type",
     )
-    filling.address()
-    return filling
+    filler.address()
+    return filler
 
 
 # Without one of its telling fields, or markup of its type, a page is not of that kind.
-_KINDS: dict[str, tuple[Callable[[Source], Filling], tuple[str, ...]]] = {
+_KINDS: dict[str, tuple[Callable[[Source], NamedFiller], tuple[str, ...]]] = {
     "Article": (_article, ("body",)),
     "Product": (_product, ("price", "sku")),
     "Recipe": (_recipe, ("ingredients",)),
@@ -302,7 +302,7 @@ _KINDS: dict[str, tuple[Callable[[Source], Filling], tuple[str, ...]]] = {
 
 def fill_named(source: Source, name: str) -> Json:
     build, telling = _KINDS[name]
-    filling = build(source)
-    if not (filling.things or any(field in filling.data for field in telling)):
+    filler = build(source)
+    if not (filler.things or any(field in filler.data for field in telling)):
         return {"data": {}, "error": f"The page holds no {name}."}
-    return {"data": filling.data, "provenance": filling.provenance}
+    return {"data": filler.data, "provenance": filler.provenance}

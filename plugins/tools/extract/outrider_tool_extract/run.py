@@ -7,14 +7,13 @@ import anyio
 
 from outrider import Call, Json, OutriderError, Request, clean_url, compact, invalid
 from outrider_extractor_html.tree import select
-from outrider_lib_evidence import bm25, passages, plain, query_terms, terms
-from outrider_lib_llm.uses import fallback_note, fill_gaps
-from outrider_lib_pages.asking import Ask
-from outrider_lib_pages.reader import read
+from outrider_lib_answers.llm import fallback_note, fill_gaps
+from outrider_lib_core.evidence import bm25, passages, plain, query_terms, terms
+from outrider_lib_core.pages import PageRequest, read
 from outrider_lib_schemas import leaves, simplified
 
 from . import about, structures
-from .filling import Filler
+from .fields import Filler
 from .named import fill_named
 from .source import Source, text_of
 
@@ -44,7 +43,7 @@ async def _markup(call: Call, arguments: Json) -> tuple[str, str | None]:
     if arguments.get("execution_mode") == "cache":
         raise invalid("The store keeps markdown and no HTML, so extract has to fetch the page.")
     stealth = arguments.get("execution_mode") == "stealth"
-    ask = Ask(
+    ask = PageRequest(
         arguments["url"],
         cache="never",
         render_js="always" if stealth else "auto",

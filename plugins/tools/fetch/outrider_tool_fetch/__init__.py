@@ -107,7 +107,7 @@ FETCH = Tool(
         response_time_ms=integer(),
     ),
     run=lazy("outrider_tool_fetch.run:run"),
-    cuts=lazy("outrider_tool_fetch.cutting:cuts"),
+    cuts=lazy("outrider_tool_fetch.budget:cuts"),
     render=_render,
     budget=8000,
     attachments=["screenshot", "action_results"],

@@ -6,12 +6,17 @@ from typing import Literal
 import anyio
 
 from outrider import Call, Json, Page, View, invalid
-from outrider_lib_evidence import citing, evidence_item, passages, rank
-from outrider_lib_pages.asking import Ask, Read
-from outrider_lib_pages.freshness import describe_change, timestamp
-from outrider_lib_pages.reader import read, snapshot_by_hash
+from outrider_lib_core.evidence import citing, evidence_item, passages, rank
+from outrider_lib_core.pages import (
+    PageRequest,
+    PageResult,
+    describe_change,
+    read,
+    snapshot_by_hash,
+    timestamp,
+)
 
-from .cutting import GAP, cut_text
+from .budget import GAP, cut_text
 from .sections import find_section, outline
 
 _LINKS, _FEWER_LINKS = 50, 20
@@ -50,7 +55,7 @@ async def run(call: Call, arguments: Json) -> Json:
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
 
 
-async def _read(call: Call, arguments: Json) -> Read:
+async def _read(call: Call, arguments: Json) -> PageResult:
     mode = arguments.get("mode")
     cache: Literal["fresh", "any", "only", "never"] = "any" if arguments.get("offset") else "fresh"
     if arguments.get("force_refresh"):
@@ -63,7 +68,7 @@ async def _read(call: Call, arguments: Json) -> Read:
     if arguments.get("actions") and arguments.get("offset") and "content_hash" not in arguments:
         message = "`offset` without `content_hash` would do the actions again."
         raise invalid(message, "Pass the content_hash of the previous reply too.")
-    ask = Ask(
+    ask = PageRequest(
         arguments["url"],
         View(arguments.get("scope", "main")),
         "only" if mode == "cache" else cache,
@@ -75,10 +80,10 @@ async def _read(call: Call, arguments: Json) -> Read:
     )
     if "content_hash" not in arguments:
         return await read(call, ask)
-    return Read(await snapshot_by_hash(call, ask, arguments["content_hash"]), cached=True)
+    return PageResult(await snapshot_by_hash(call, ask, arguments["content_hash"]), cached=True)
 
 
-def _describe(found: Read, arguments: Json) -> Json:
+def _describe(found: PageResult, arguments: Json) -> Json:
     page, details = found.page, found.page.details
     # A continuation or an excerpt need not pay for the page's links again.
     partial = any(arguments.get(name) for name in ("offset", "section", "focus"))

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from outrider import Json
-from outrider_lib_evidence import headings, terms
+from outrider_lib_core.evidence import headings, terms
 
 _NUMBERING = re.compile(r"^(?:(?:chapter|section|part) )?[\dA-Z]{1,3}(?:\.\d+)*\.? +", re.I)
 _NEAR = 0.85

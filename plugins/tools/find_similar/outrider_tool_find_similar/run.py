@@ -6,10 +6,8 @@ from collections import Counter
 import anyio
 
 from outrider import Call, Json, Page, clean_url, invalid, origin_of
-from outrider_lib_evidence import Passage, citing, evidence_item, fuse, telling_words
-from outrider_lib_pages.addresses import Domains
-from outrider_lib_pages.asking import Ask
-from outrider_lib_pages.reader import read
+from outrider_lib_core.evidence import Passage, citing, evidence_item, fuse, telling_words
+from outrider_lib_core.pages import Domains, PageRequest, read
 
 from . import COLD_START_THRESHOLD
 from .signals import Seed, Signals, look_in_store, look_next_door, look_on_web, read_quietly
@@ -27,7 +25,7 @@ async def _seed(call: Call, arguments: Json) -> tuple[Seed, bool]:
         if arguments["mode"] == "crawl-rank":
             raise invalid("Mode `crawl-rank` needs a url to start from.")
         return Seed(telling_words(concept), concept, Domains.of(arguments)), False
-    found = await read(call, Ask(url, cache="any"))
+    found = await read(call, PageRequest(url, cache="any"))
     seed = await anyio.to_thread.run_sync(
         Seed.of_page, found.page, clean_url(url), Domains.of(arguments)
     )

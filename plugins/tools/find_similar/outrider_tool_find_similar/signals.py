@@ -4,11 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from outrider import Call, Filter, Json, Match, OutriderError, Page, Shelf
-from outrider_lib_evidence import bm25, is_english, plain, query_terms, telling_words, terms
-from outrider_lib_pages.addresses import Domains, page_key
-from outrider_lib_pages.asking import Ask
-from outrider_lib_pages.reader import read, recall
+from outrider import Call, Filter, Json, Match, OutriderError, Page, Scope
+from outrider_lib_core.evidence import bm25, is_english, plain, query_terms, telling_words, terms
+from outrider_lib_core.pages import Domains, PageRequest, page_key, read, recall
 
 _KEY_WORDS, _WEB_WORDS = 16, 8
 _OPENING_CHARS = 1200
@@ -53,15 +51,15 @@ class Signals:
 
 
 async def look_in_store(call: Call, seed: Seed, limit: int, signals: Signals) -> None:
-    store, shelf, include = call.host.store, Shelf(call.owner), seed.domains.include
+    store, scope, include = call.host.store, Scope(call.owner), seed.domains.include
     where = Filter(f"*{include[0]}*" if len(include) == 1 else None)
     depth = 2 * limit + (100 if include or seed.domains.exclude else 5)
-    found = await store.keyword(shelf, " ".join(seed.words), where, depth)
+    found = await store.keyword(scope, " ".join(seed.words), where, depth)
     signals.keywords = [match for match in found if seed.admits(match.page.url, match.page)]
     if not is_english(seed.text):
         return
     try:
-        found = await store.nearest(shelf, seed.text, where, depth)
+        found = await store.nearest(scope, seed.text, where, depth)
     except OutriderError as error:
         if error.reason != "no_embeddings":
             raise
@@ -93,7 +91,7 @@ async def look_next_door(call: Call, seed: Seed, limit: int, signals: Signals) -
     reply = await call.tool(
         "crawl", url=seed.asked_url, max_depth=1, max_pages=max(_CRAWLED, limit + 1)
     )
-    stored = [await recall(call, Ask(row["url"])) for row in reply["pages"]]
+    stored = [await recall(call, PageRequest(row["url"])) for row in reply["pages"]]
     pages = [page for page in stored if page and seed.admits(page.url, page)]
     texts = [f"{page.title}: {plain(page.markdown[:20_000])}" for page in pages]
     embedder = call.host.embedder
@@ -116,6 +114,6 @@ async def look_next_door(call: Call, seed: Seed, limit: int, signals: Signals) -
 
 async def read_quietly(call: Call, url: str, pages: dict[str, Page]) -> None:
     try:
-        pages[url] = (await read(call, Ask(url, render_js="never", timeout=8))).page
+        pages[url] = (await read(call, PageRequest(url, render_js="never", timeout=8))).page
     except OutriderError as error:
         call.host.log("debug", "a similar page was not read", reason=error.reason)

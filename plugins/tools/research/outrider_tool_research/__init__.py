@@ -68,8 +68,8 @@ RESEARCH = Tool(
         response_time_ms=integer(),
     ),
     run=lazy("outrider_tool_research.run:run"),
-    cuts=lazy("outrider_tool_research.showing:cuts"),
-    render=lazy("outrider_tool_research.showing:render"),
+    cuts=lazy("outrider_tool_research.render:cuts"),
+    render=lazy("outrider_tool_research.render:render"),
     deadline=300,
     priority=16,
 )

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from outrider import Page
 from outrider_lib_answers import said
-from outrider_lib_evidence import Passage, Ranked, names_in, query_terms, sentences, terms
+from outrider_lib_core.evidence import Passage, Ranked, names_in, query_terms, sentences, terms
 
 _SHINGLE = 5
 _COPIED = 0.5

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from outrider import Host, Page
 from outrider_lib_answers import best_sentences, is_answer, said, without_repeats
-from outrider_lib_evidence import Ranked, Ranking, rank, telling_words, terms
+from outrider_lib_core.evidence import Ranked, Ranking, rank, telling_words, terms
 
-from .following import rank_chains
-from .planning import Plan
+from .leads import rank_chains
+from .plan import Plan
 
 CONTRAST = re.compile(
     r"\b(?:however|but|whereas|unlike|instead|differ\w*|than|faster|slower|better|worse|cheaper|lacks?)\b",

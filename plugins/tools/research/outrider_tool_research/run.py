@@ -9,15 +9,15 @@ import anyio
 
 from outrider import Call, Json, OutriderError, Page, invalid
 from outrider_lib_answers import Cited, Form
-from outrider_lib_evidence import citing
-from outrider_lib_llm.uses import decompose, fallback_note
-from outrider_lib_pages.addresses import Domains
+from outrider_lib_answers.llm import decompose, fallback_note
+from outrider_lib_core.evidence import citing
+from outrider_lib_core.pages import Domains
 
-from . import agreement, reporting
+from . import agreement, report
 from .findings import Findings, examine, unmentioned
-from .following import leads, mentioned
-from .library import Library
-from .planning import Plan, plan
+from .leads import leads, mentioned
+from .plan import Plan, plan
+from .sources import Sources
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ async def run(call: Call, arguments: Json) -> Json:
             planned = replace(planned, queries=list(queries))
         except OutriderError as error:
             warnings.append(fallback_note(error))
-    library = Library(call, arguments, time.monotonic() + depth.seconds)
+    library = Sources(call, arguments, time.monotonic() + depth.seconds)
     findings = await _investigate(
         library, planned, depth, arguments.get("max_sources", depth.sources)
     )
@@ -87,7 +87,7 @@ async def run(call: Call, arguments: Json) -> Json:
     }
 
 
-async def _investigate(library: Library, planned: Plan, depth: _Depth, most: int) -> Findings:
+async def _investigate(library: Sources, planned: Plan, depth: _Depth, most: int) -> Findings:
     call, question = library.call, planned.facets[0]
     await call.progress(0, 4, f"Searching for {len(planned.queries)} queries")
     lists = await library.search(planned.queries)
@@ -122,7 +122,7 @@ async def _investigate(library: Library, planned: Plan, depth: _Depth, most: int
 
 
 async def _write(
-    library: Library, planned: Plan, findings: Findings, depth: _Depth, warnings: list[str]
+    library: Sources, planned: Plan, findings: Findings, depth: _Depth, warnings: list[str]
 ) -> Json:
     call, question, cited, prose = library.call, planned.facets[0], Cited(), None
     absent = (
@@ -140,8 +140,8 @@ async def _write(
             prose = await cited.prose(call, question, best)
         except OutriderError as error:
             warnings.append(fallback_note(error))
-    parts = (best, planned, findings, agreements, reporting.gaps(planned, findings, absent))
-    report = reporting.report(cited, prose, *parts)
+    parts = (best, planned, findings, agreements, report.gaps(planned, findings, absent))
+    text = report.report(cited, prose, *parts)
     scores = {item.page.url: item.score for item in reversed(findings.ranking.items)}
     used = {quote.page.url: quote.page for quote in cited.quotes}
     pages = [
@@ -150,19 +150,19 @@ async def _write(
             (p for p in library.pages if p.url not in used), key=lambda p: -scores.get(p.url, 0)
         ),
     ]
-    reply = {"report": report} | citing(cited.evidence, library.arguments)
+    reply = {"report": text} | citing(cited.evidence, library.arguments)
     sources = _sources(pages, scores, full=library.arguments.get("include_full_markdown", False))
     return reply | {
-        "brief": reporting.brief(pages, *parts),
+        "brief": report.brief(pages, *parts),
         "evidence": cited.evidence,
         "sources": sources,
     }
 
 
 def _sources(pages: Sequence[Page], scores: dict[str, float], *, full: bool) -> list[Json]:
-    rows, room = [], reporting.ALL_SOURCES_CHARS * full
+    rows, room = [], report.ALL_SOURCES_CHARS * full
     for page in pages:
-        text = page.markdown[: min(room, reporting.SOURCE_CHARS)]
+        text = page.markdown[: min(room, report.SOURCE_CHARS)]
         room -= len(text)
         row = {"url": page.url, "title": page.title, "markdown_content": text, "fetched": True}
         rows.append(row | {"relevance_score": round(scores.get(page.url, 0), 3)})

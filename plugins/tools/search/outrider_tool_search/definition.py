@@ -146,8 +146,8 @@ SEARCH = Tool(
         response_time_ms=integer(),
     ),
     run=lazy("outrider_tool_search.run:run"),
-    cuts=lazy("outrider_tool_search.showing:cuts"),
-    render=lazy("outrider_tool_search.showing:render"),
+    cuts=lazy("outrider_tool_search.render:cuts"),
+    render=lazy("outrider_tool_search.render:render"),
     budget=3000,
     priority=10,
 )

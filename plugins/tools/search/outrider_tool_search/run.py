@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Literal
 import anyio
 
 from outrider import Call, Json, OutriderError, invalid
-from outrider_lib_evidence import Ranked, Ranking, citing, evidence_item, rank
-from outrider_lib_pages.asking import Ask
-from outrider_lib_pages.reader import read
+from outrider_lib_core.evidence import Ranked, Ranking, citing, evidence_item, rank
+from outrider_lib_core.pages import PageRequest, read
 
-from . import reporting, scoring
-from .gathering import CACHE, Gathered, from_cache, gather
-from .merging import Candidate, merge, merge_mirrors
-from .understanding import understand
-from .wishes import Wishes
+from . import results, scores
+from .candidates import Candidate, merge, merge_mirrors
+from .engines import CACHE, Outcomes, from_cache, gather
+from .intent import understand
+from .request import SearchRequest
 
 if TYPE_CHECKING:
     from outrider_lib_answers import Answer
@@ -31,45 +30,45 @@ _QUOTE_SHARE = 0.1
 
 async def run(call: Call, arguments: Json) -> Json:
     started = time.monotonic()
-    wishes, depth = Wishes.of(arguments), arguments["search_depth"]
+    request, depth = SearchRequest.of(arguments), arguments["search_depth"]
     offline = depth == "ultra-fast" or arguments.get("mode") == "cache"
     if offline and arguments.get("force_refresh"):
         raise invalid("force_refresh goes out, which `ultra-fast` and mode `cache` forbid.")
     if offline := offline or not call.online:
-        gathered = Gathered(await from_cache(call, wishes, 2 * arguments["max_results"]))
+        outcomes = Outcomes(await from_cache(call, request, 2 * arguments["max_results"]))
     else:
         await call.progress(0, None, "Asking the engines")
-        gathered = await gather(call, wishes, arguments)
-    candidates = merge(gathered.answers, wishes)
-    engines = reporting.engines(gathered, candidates, arguments)
-    if all(answer.code for answer in gathered.answers):
-        raise reporting.every_engine_failed(gathered, engines)
+        outcomes = await gather(call, request, arguments)
+    candidates = merge(outcomes.answers, request)
+    engines = results.engines(outcomes, candidates, arguments)
+    if all(answer.code for answer in outcomes.answers):
+        raise results.every_engine_failed(outcomes, engines)
     searched = time.monotonic()
 
-    reading, by_model = understand(wishes.questions[0], arguments), depth in ("balanced", "deep")
+    reading, by_model = understand(request.questions[0], arguments), depth in ("balanced", "deep")
     candidates = candidates[:_CANDIDATES]
-    await scoring.score(call.host, candidates, wishes, reading, by_model=by_model)
-    candidates.sort(key=scoring.final, reverse=True)
-    candidates = await _read_pages(call, candidates, wishes, arguments)
+    await scores.score(call.host, candidates, request, reading, by_model=by_model)
+    candidates.sort(key=scores.final, reverse=True)
+    candidates = await _read_pages(call, candidates, request, arguments)
     fetched = time.monotonic()
 
-    scoring.score_recency(candidates, wishes, reading)
-    ranking = await _rank(call, candidates, wishes, arguments)
-    candidates = sorted(candidates, key=scoring.final, reverse=True)[: arguments["max_results"]]
+    scores.score_recency(candidates, request, reading)
+    ranking = await _rank(call, candidates, request, arguments)
+    candidates = sorted(candidates, key=scores.final, reverse=True)[: arguments["max_results"]]
     evidence = _quotes(ranking, candidates, arguments.get("max_highlights", _QUOTES.get(depth, 4)))
     reply: Json = {"query": arguments["query"][0], "evidence": evidence}
     answer = (
-        await _answer(call, wishes.questions[0], ranking, candidates, arguments)
+        await _answer(call, request.questions[0], ranking, candidates, arguments)
         if "format" in arguments
         else None
     )
     if answer:
         status = "llm" if answer.by_llm else "quotes" if answer.found else "no_answer"
         reply |= {"answer": answer.text, "synthesis_status": status}
-    reply |= reporting.results(candidates, arguments)
+    reply |= results.results(candidates, arguments)
     reply |= citing((answer.cited.evidence if answer else []) + evidence, arguments)
     if "max_highlights" in arguments:
-        reply["highlights"] = reporting.highlights(evidence, reply["citations"])
+        reply["highlights"] = results.highlights(evidence, reply["citations"])
     nothing_stored = "No stored page matches; search online." * (offline and not candidates)
     if warning := " ".join(
         filter(
@@ -77,7 +76,7 @@ async def run(call: Call, arguments: Json) -> Json:
             [
                 ranking.note,
                 nothing_stored,
-                reporting.nothing_read(candidates),
+                results.nothing_read(candidates),
                 answer.warning if answer else None,
             ],
         )
@@ -89,7 +88,7 @@ async def run(call: Call, arguments: Json) -> Json:
         | engines
         | {
             "query_understanding": reading,
-            "queries_executed": [query.text for query in wishes.queries],
+            "queries_executed": [query.text for query in request.queries],
             "search_time_ms": round(1000 * (searched - started)),
             "fetch_time_ms": round(1000 * (fetched - searched)),
             "total_time_ms": total,
@@ -99,12 +98,12 @@ async def run(call: Call, arguments: Json) -> Json:
 
 
 async def _read_pages(
-    call: Call, candidates: list[Candidate], wishes: Wishes, arguments: Json
+    call: Call, candidates: list[Candidate], request: SearchRequest, arguments: Json
 ) -> list[Candidate]:
     """Return the candidates that are still in the running, the read ones with their pages."""
     depth, most = arguments["search_depth"], arguments["max_results"]
     count = arguments.get(
-        "max_fetches", min(2 * most, 20) if depth == "deep" or wishes.needs_pages else most
+        "max_fetches", min(2 * most, 20) if depth == "deep" or request.needs_pages else most
     )
     if (
         depth == "fast"
@@ -118,7 +117,7 @@ async def _read_pages(
         cache: Literal["only", "never", "fresh"] = (
             "never" if arguments.get("force_refresh") else "fresh"
         )
-        ask = Ask(
+        ask = PageRequest(
             candidate.hit.url,
             cache="only" if candidate.engines == [CACHE] else cache,
             render_js="always" if stealth else "auto" if depth == "deep" else "never",
@@ -141,9 +140,9 @@ async def _read_pages(
     def passes(c: Candidate) -> bool:
         texts = (c.hit.title, c.hit.snippet, c.found.page.markdown if c.found else "")
         return (
-            wishes.admits_url(c.hit.url)
-            and wishes.admits_date(c.dated[0])
-            and wishes.admits_text(*texts)
+            request.admits_url(c.hit.url)
+            and request.admits_date(c.dated[0])
+            and request.admits_text(*texts)
         )
 
     kept = await anyio.to_thread.run_sync(lambda: merge_mirrors(filter(passes, candidates)))
@@ -151,23 +150,23 @@ async def _read_pages(
 
 
 async def _rank(
-    call: Call, candidates: Sequence[Candidate], wishes: Wishes, arguments: Json
+    call: Call, candidates: Sequence[Candidate], request: SearchRequest, arguments: Json
 ) -> Ranking:
     depth = arguments["search_depth"]
     settle = depth == "balanced" and "max_highlights" not in arguments
     pages = [candidate.found.page for candidate in candidates if candidate.found]
-    size = max(_SHORTLISTS.get(depth, 24) // len(wishes.questions), 8)
+    size = max(_SHORTLISTS.get(depth, 24) // len(request.questions), 8)
     rankings = [
         await rank(call.host, q, pages, size, by_model=depth != "ultra-fast", settle=settle)
-        for q in wishes.questions
+        for q in request.questions
     ]
     best: dict[object, Ranked] = {}
     for item in sorted((item for r in rankings for item in r.items), key=lambda item: -item.score):
         best.setdefault((item.page.url, item.passage), item)
     for candidate in candidates if rankings[0].by_model else ():
         url = candidate.found and candidate.found.page.url
-        scores = (item.score for item in best.values() if item.page.url == url)
-        candidate.components["cross_encoder"] = max(scores, default=0.0)
+        own = (item.score for item in best.values() if item.page.url == url)
+        candidate.components["cross_encoder"] = max(own, default=0.0)
     return replace(rankings[0], items=list(best.values()))
 
 

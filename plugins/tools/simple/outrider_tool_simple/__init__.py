@@ -59,11 +59,10 @@ async def _search(call: Call, arguments: Json) -> Json:
 async def _fetch(call: Call, arguments: Json) -> Json:
     import anyio
 
-    from outrider_lib_pages.asking import Ask
-    from outrider_lib_pages.reader import read
+    from outrider_lib_core.pages import PageRequest, read
 
     with anyio.move_on_after(_SECONDS):
-        found = await read(call, Ask(arguments["url"]))
+        found = await read(call, PageRequest(arguments["url"]))
         page = found.page
         content = page.markdown.encode()[:_MAX_BYTES].decode(errors="ignore")
         notes = {"truncated": len(content) < len(page.markdown), "warning": found.stale}

@@ -5,17 +5,15 @@ from collections.abc import Awaitable, Callable
 import anyio
 
 from outrider import Call, Json, OutriderError, Page, View, invalid
-from outrider_lib_evidence import judge
-from outrider_lib_pages.asking import Ask
-from outrider_lib_pages.freshness import timestamp
-from outrider_lib_pages.reader import read, snapshot_by_hash
+from outrider_lib_core.evidence import judge
+from outrider_lib_core.pages import PageRequest, read, snapshot_by_hash, timestamp
 
 _SOURCES = ("url", "content_hash", "citation_id")
 _HASH_DIGITS = 8
 
 
 async def _snapshot(call: Call, check: Json, use_auth: bool) -> Page:
-    ask = Ask(check.get("url", ""), cache="any", use_auth=use_auth)
+    ask = PageRequest(check.get("url", ""), cache="any", use_auth=use_auth)
     if prefix := check.get("content_hash") or check.get("citation_id", "")[:_HASH_DIGITS]:
         return await snapshot_by_hash(call, ask, prefix)
     return (await read(call, ask)).page
@@ -67,7 +65,9 @@ async def run(call: Call, arguments: Json) -> Json:
         view = View("page" if pages[index].view else "main")
         try:
             page = (
-                await read(call, Ask(pages[index].url, view, "revalidate", use_auth=use_auth))
+                await read(
+                    call, PageRequest(pages[index].url, view, "revalidate", use_auth=use_auth)
+                )
             ).page
         except OutriderError as error:
             return {"live": {"error": error.message, "error_reason": error.reason}}

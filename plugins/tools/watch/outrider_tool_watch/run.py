@@ -19,7 +19,7 @@ from outrider import (
 )
 
 from . import WEBHOOK_SECRET, jobs
-from .checking import check, load, with_diff
+from .check import check, load, with_diff
 from .webhooks import deliver, secret_file
 
 # A larger batch gets its first snapshots from the scheduler.

@@ -41,7 +41,7 @@ async def _call_for(host: Host, job: Json) -> Call:
 
 
 async def _attend(host: Host, job: Json, places: anyio.Semaphore) -> None:
-    from .checking import check
+    from .check import check
     from .webhooks import deliver
 
     async with places:

@@ -10,7 +10,7 @@ from pathlib import Path
 from outrider import Call, Host, Json, OutriderError, Request, compact
 
 from . import WEBHOOK_SECRET, jobs
-from .checking import with_diff
+from .check import with_diff
 
 _SECONDS = 10
 _FIRST_RETRY, _LAST_RETRY = 5, 3600

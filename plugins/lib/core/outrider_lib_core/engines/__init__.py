@@ -1,0 +1,17 @@
+"""Which engines to ask, how to ask them politely, and how healthy each is."""
+
+from . import providers
+from .health import health_of, reset_health
+from .outcome import EngineOutcome, ask, probe, tidy
+from .selection import choose
+
+__all__ = [
+    "EngineOutcome",
+    "ask",
+    "choose",
+    "health_of",
+    "probe",
+    "providers",
+    "reset_health",
+    "tidy",
+]

@@ -1,0 +1,112 @@
+"""What a tool asks for, what it gets, and the shelf that the answer belongs on."""
+
+import json
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from outrider import (
+    Call,
+    Host,
+    Json,
+    OutriderError,
+    Page,
+    Reply,
+    Scope,
+    View,
+    clean_url,
+    content_hash,
+    invalid,
+    split_credentials,
+)
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_HEADER_VALUE = re.compile(r"[\t -~]*")
+_OURS_TO_SET = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
+
+
+@dataclass(frozen=True)
+class PageRequest:
+    url: str
+    view: View = field(default_factory=View)
+    cache: Literal["fresh", "any", "only", "confirmed", "revalidate", "never"] = "fresh"
+    """What may answer: a fresh copy; any copy; any copy and never the site; a fresh
+    copy, unless the site can confirm it cheaply; the site, asked whether the copy still holds; or only a
+    whole new reply."""
+    render_js: Literal["auto", "always", "never"] = "auto"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    use_auth: bool = False
+    actions: Sequence[Json] = ()
+    screenshot: bool = False
+    timeout: float = 30.0
+    keep: bool = False
+    """The user asked to store this page, which outweighs its `no-store`."""
+    may_be_empty: bool = False
+    """The caller wants the markup, even of a page without text."""
+
+    vet: Callable[[Page], None] | None = None
+    """Sees the page before it is stored or returned, and may refuse it with `OutriderError`."""
+
+    before_request: Callable[[], Awaitable[None]] | None = None
+    """Waited for only if the site has to be asked."""
+
+
+@dataclass(frozen=True)
+class PageResult:
+    page: Page
+    cached: bool = False
+    """The stored copy answered, perhaps after the site confirmed it."""
+    stale: str | None = None
+    """Why a copy past its lifetime answered."""
+    previous: Page | None = None
+    """The stored copy that the site's answer was compared with."""
+    stored: bool = True
+    reply: Reply | None = None
+
+
+def normalized(request: PageRequest) -> PageRequest:
+    """Check the headers, and move a password in the address into them, where it stays private."""
+    url, headers = split_credentials(clean_url(request.url))
+    headers |= {name.strip().lower(): value.strip() for name, value in request.headers.items()}
+    for name, value in headers.items():
+        if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
+            raise invalid(f"The header {name[:40]!r} has a character that HTTP does not allow.")
+    return replace(
+        request, url=url, headers={k: v for k, v in headers.items() if k not in _OURS_TO_SET}
+    )
+
+
+def scope_for(call: Call, request: PageRequest) -> Scope:
+    if request.headers or request.actions:
+        headers = sorted(
+            (name.strip().lower(), text.strip()) for name, text in request.headers.items()
+        )
+        used = json.dumps([headers, list(request.actions), request.use_auth], sort_keys=True)
+        return Scope(call.owner, content_hash(used))
+    return Scope(call.owner, "login" if request.use_auth else "")
+
+
+def view_key(view: View) -> str:
+    if view.selector:
+        return f"selector {view.selector}"
+    return "" if view.scope == "main" else view.scope
+
+
+def login_path(host: Host) -> Path:
+    return host.settings.data_dir / "login.json"
+
+
+def load_login(call: Call) -> Json:
+    hint = "Run `outrider login URL`, and sign in."
+    if call.owner:
+        message = "The stored login is the user's own; a channel's token cannot use it."
+        raise OutriderError("forbidden", message, "Send `headers` instead.", status=403)
+    try:
+        state = json.loads(login_path(call.host).read_bytes())
+        return {"cookies": list(state["cookies"]), "origins": state.get("origins", [])}
+    except FileNotFoundError:
+        raise OutriderError("no_login", "No login is stored.", hint, status=400) from None
+    except (OSError, ValueError, KeyError, TypeError):
+        raise OutriderError("no_login", "The stored login is damaged.", hint, status=400) from None

@@ -1,0 +1,29 @@
+"""The settings that this library reads."""
+
+from outrider import Setting
+
+CACHE_TTL = Setting(
+    "CACHE_TTL", 3600.0, "Seconds that a search reply, or a page that states no lifetime, is fresh."
+)
+TIER_MEMORY = Setting(
+    "TIER_MEMORY", 86400.0, "Seconds to remember that a site needs a costlier way of fetching."
+)
+ENGINES: Setting[tuple[str, ...]] = Setting(
+    "ENGINES", (), "Engines to use in place of the default set; no other is asked."
+)
+ENGINE_TIMEOUT = Setting("ENGINE_TIMEOUT", 8.0, "Seconds to wait for an engine.")
+LLM_PROVIDER = Setting("LLM_PROVIDER", "", "openai, anthropic, ollama, gemini or groq.")
+LLM_MODEL = Setting("LLM_MODEL", "", "The model; for a local server, by default its first.")
+LLM_BASE_URL = Setting(
+    "LLM_BASE_URL", "", "The address of an OpenAI-compatible or Anthropic server."
+)
+LLM_API_KEY = Setting("LLM_API_KEY", "", "The provider's key.", True)
+LLM_TIMEOUT = Setting(
+    "LLM_TIMEOUT", 90.0, "Seconds to wait for one answer of the model, within the tool's deadline."
+)
+LLM_MAX_CALLS = Setting("LLM_MAX_CALLS", 4, "The most calls to the model for one request.")
+
+
+def url_setting(engine: str) -> Setting[str]:
+    name = f"{engine.upper().replace('-', '_')}_URL"
+    return Setting(name, "", f"Replaces the origin of the endpoints of {engine}.")

@@ -1,0 +1,68 @@
+"""Search the store by keywords, or by keywords and meaning together."""
+
+import re
+from dataclasses import replace
+
+import anyio
+
+from outrider import Call, Filter, Match, OutriderError, Scope
+from outrider_lib_core.evidence import best_span, fuse, is_english, plain
+
+_PHRASE = re.compile(r'["“]([^"“”]+)["”]')
+_FUSION_DEPTH = 20
+
+
+def _phrases_first(matches: list[Match], query: str) -> list[Match]:
+    """The indexes hold no positions, so a quoted phrase is looked for in the text."""
+    phrases = [" ".join(phrase.casefold().split()) for phrase in _PHRASE.findall(query)]
+    holding, others = [], []
+    for match in matches:
+        markdown = match.page.markdown
+        if not all(phrase in " ".join(plain(markdown).casefold().split()) for phrase in phrases):
+            others.append(match)
+            continue
+        place = re.search(r"\W+".join(map(re.escape, phrases[0].split())), markdown, re.I)
+        if place and not match.start <= place.start() < match.end:
+            span = best_span(
+                markdown, query, markdown.rfind("\n", 0, place.start()) + 1, place.end() + 300
+            )
+            holding.append(replace(match, start=span.start, end=span.end))
+        else:
+            holding.append(match)
+    return holding + others
+
+
+async def find(
+    call: Call, scope: Scope, query: str, where: Filter, limit: int, *, hybrid: bool
+) -> tuple[list[Match], str | None]:
+    """Return the matches, and a warning if meaning could not play its whole part."""
+    store, quoted, warning = call.host.store, bool(_PHRASE.search(query)), None
+    depth = max(limit, 100 if quoted else _FUSION_DEPTH if hybrid else 0)
+    near: list[Match] | None = None
+
+    async def by_meaning() -> None:
+        nonlocal near, warning
+        try:
+            if not call.host.resident:
+                await call.progress(0, None, "Embedding new pages")
+            near = await store.nearest(scope, query, where, max(limit, _FUSION_DEPTH))
+        except OutriderError as error:
+            if error.reason != "no_embeddings":
+                raise
+            warning = f"Searched by keywords alone. {error.message}"
+
+    async with anyio.create_task_group() as group:
+        if hybrid and is_english(query):
+            group.start_soon(by_meaning)
+        elif hybrid:
+            warning = "Searched by keywords alone: the embedder knows only English."
+        matches = await store.keyword(scope, query, where, depth)
+    if near is not None:
+        by_url = {match.page.url: match for match in (*near, *matches)}
+        fused = fuse([match.page.url for match in ranking] for ranking in (matches, near))
+        matches = [replace(by_url[url], score=score) for url, score in fused.items()]
+        if pending := await store.unembedded(scope):
+            warning = f"{pending} pages are not embedded yet, and were searched by keywords alone."
+    if quoted:
+        matches = await anyio.to_thread.run_sync(_phrases_first, matches, query)
+    return matches[:limit], warning

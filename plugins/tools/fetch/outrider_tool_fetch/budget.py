@@ -1,0 +1,119 @@
+"""Cut a page so that it can be continued, with nothing lost or repeated."""
+
+from functools import lru_cache
+
+from outrider import Cut, Json, count_tokens, drop, shorten
+from outrider_lib_core.evidence import paragraph_end
+
+from .sections import outline
+
+GAP = "\n\n[…]\n\n"
+_MARKER = "[... content truncated]"
+_TOKENS_PER_OUTLINE_ENTRY = 150
+
+
+def _cut_at(reply: Json, size: int) -> Json:
+    start = reply.get("source_span", {}).get("start", 0)
+    return reply | {
+        "markdown": reply["markdown"][:size],
+        "truncated": True,
+        "next_offset": start + size,
+        "source_span": {"start": start, "end": start + size},
+        "total_chars": reply.get("total_chars", len(reply["markdown"])),
+    }
+
+
+def _outline_size(arguments: Json) -> int:
+    return max(int(arguments.get("max_tokens_out", 8000)) // _TOKENS_PER_OUTLINE_ENTRY, 3)
+
+
+def cut_text(reply: Json, arguments: Json) -> Json:
+    """Apply `max_content_chars` and `max_chars`."""
+    text = reply["markdown"]
+    soft, hard = (arguments.get(name, len(text)) for name in ("max_content_chars", "max_chars"))
+    if min(soft, hard) >= len(text):
+        return reply
+    start = reply.get("source_span", {}).get("start", 0)
+    reply = reply | {"outline": outline(text, start, _outline_size(arguments))}
+    if hard < soft:
+        return _cut_at(reply, hard)
+    room = soft - len(_MARKER) - 2
+    reply = _cut_at(reply, paragraph_end(text, room if room > 0 else soft))
+    spacing = "" if reply["markdown"].endswith("\n\n") else "\n\n"
+    return reply | {"markdown": f"{reply['markdown']}{spacing}{_MARKER}"}
+
+
+def _text_cut(arguments: Json, floor: int) -> Cut:
+    outline_once = lru_cache(maxsize=1)(outline)
+
+    def size(reply: Json) -> int:
+        if "passages" in reply:
+            return 0
+        span = reply.get("source_span")
+        return int(span["end"] - span["start"] if span else len(reply["markdown"]))
+
+    def keep(reply: Json, count: int) -> Json:
+        text, start = reply["markdown"], reply.get("source_span", {}).get("start", 0)
+        if "next_offset" not in reply:
+            reply = reply | {"outline": outline_once(text, start, _outline_size(arguments))}
+        return _cut_at(reply, paragraph_end(text, count))
+
+    return Cut("markdown", size, keep, floor)
+
+
+def _best_passages(reply: Json, count: int) -> Json:
+    """Keep the best passages, in page order."""
+    name = "passages" if "passages" in reply else "evidence"
+    items = reply[name]
+    kept = sorted(sorted(range(len(items)), key=lambda i: -items[i]["score"])[:count])
+    reply = reply | {name: [items[i] for i in kept]}
+    if name == "passages":
+        texts, position = [], 0
+        for span in (item["source_span"] for item in items):
+            texts.append(reply["markdown"][position : position + span["end"] - span["start"]])
+            position += len(texts[-1]) + len(GAP)
+        reply["markdown"] = GAP.join(texts[i] for i in kept)
+    return reply
+
+
+def _clip_passage(reply: Json, count: int) -> Json:
+    [passage] = reply["passages"]
+    start, text = passage["source_span"]["start"], reply["markdown"][:count]
+    span = {"start": start, "end": start + len(text)}
+    return reply | {"markdown": text, "passages": [passage | {"source_span": span}]}
+
+
+def _oversized_images(budget: int) -> Cut:
+    """An image cannot be shortened, so one that would crowd out the text goes first."""
+    images = drop("screenshot", "action_results.screenshot", label="screenshot")
+
+    def size(reply: Json) -> int:
+        return int(count_tokens(reply) - count_tokens(images.keep(reply, 0)) > budget / 2)
+
+    return Cut(images.label, size, images.keep)
+
+
+def cuts(arguments: Json) -> list[Cut]:
+    described = ("description", "keywords", "og_image", "og_type", "canonical_url", "title")
+    incidental = ("omitted", "total_links", "response_time_ms", "fetch_method", "http_status")
+    pictured = arguments.get("screenshot") or arguments.get("actions")
+    return [
+        *([_oversized_images(arguments["max_tokens_out"])] if pictured else []),
+        shorten("links"),
+        shorten("images"),
+        drop(*(f"metadata.{name}" for name in described), label="metadata"),
+        drop("citations_xml", "citations", label="citations"),
+        Cut(
+            "passages",
+            lambda r: len(r.get("passages") or r.get("evidence") or ()),
+            _best_passages,
+            1,
+        ),
+        _text_cut(arguments, 300),
+        shorten("outline"),
+        drop(*incidental, "links", "images", "metadata", "outline", "cached_at", label="details"),
+        Cut("passages", lambda r: len(r["markdown"]) if r.get("passages") else 0, _clip_passage, 1),
+        _text_cut(arguments, 40),
+        drop("url", "title", "source_span", "total_chars", "cached", "cut", label="details"),
+        _text_cut(arguments, 1),
+    ]

@@ -1,0 +1,117 @@
+"""The sources of one piece of research: searched for, read, and admitted or rejected."""
+
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import anyio
+
+from outrider import Call, Json, OutriderError, Page
+from outrider_lib_core.evidence import fuse
+from outrider_lib_core.pages import Domains, PageRequest, page_key, read
+
+_QUERY_SECONDS, _PAGE_SECONDS = 10.0, 8.0
+_THIN_CHARS, _TEASER_CHARS = 50, 2000
+_GATE = re.compile(
+    r"(?:subscribe|sign in|log ?in|register|create an account)(?: now)? to "
+    r"(?:continue|read|keep reading|view|unlock)"
+    r"|(?:for|to) (?:subscribers|members) only|subscribers? only",
+    re.I,
+)
+
+
+@dataclass
+class Sources:
+    call: Call
+    arguments: Json
+    deadline: float
+    pages: list[Page] = field(default_factory=list)
+    rejected: list[Json] = field(default_factory=list)
+    queries: list[str] = field(default_factory=list)
+    failures: list[OutriderError] = field(default_factory=list)
+    titles: dict[str, str] = field(default_factory=dict)
+    """Of everything that a search listed, by address."""
+
+    _tried: set[str] = field(default_factory=set)
+
+    def _within(self, seconds: float) -> anyio.CancelScope:
+        return anyio.move_on_after(min(seconds, self.deadline - time.monotonic()))
+
+    async def search(self, queries: Sequence[str]) -> list[list[str]]:
+        """Return each query's addresses."""
+        passed = {
+            k: v
+            for k, v in self.arguments.items()
+            if k.endswith("_domains") or k == "force_refresh"
+        }
+        found: dict[str, list[str]] = {}
+
+        async def one(query: str) -> None:
+            with self._within(_QUERY_SECONDS):
+                try:
+                    reply = await self.call.tool(
+                        "search", query=[query], max_results=10, include_content=False, **passed
+                    )
+                    self.titles |= {row["url"]: row["title"] for row in reply["results"]}
+                    found[query] = [row["url"] for row in reply["results"]]
+                except OutriderError as error:
+                    self.failures.append(error)
+                return
+            self.failures.append(
+                OutriderError("timeout", "A search took too long.", "Try again.", status=504)
+            )
+
+        self.queries += queries
+        async with anyio.create_task_group() as group:
+            for query in queries:
+                group.start_soon(one, query)
+        return [found.get(query, []) for query in queries]
+
+    async def read_best(self, lists: Sequence[Sequence[str]], count: int) -> None:
+        """Read each list's first, then those that the lists agree on."""
+        order = [*(urls[0] for urls in lists if urls), *lists[0][:5], *fuse(lists)] if lists else []
+        new = {
+            key: url
+            for url in reversed(order)
+            if (key := page_key(url.partition("#")[0])) not in self._tried
+        }
+        urls = [url for url in dict.fromkeys(order) if url in new.values()][: max(count, 0)]
+        self._tried.update(page_key(url.partition("#")[0]) for url in urls)
+        outcomes: dict[str, Page | str] = dict.fromkeys(urls, "timeout")
+
+        async def one(url: str) -> None:
+            ask = PageRequest(
+                url,
+                cache="never" if self.arguments.get("force_refresh") else "fresh",
+                render_js="never",
+            )
+            with self._within(_PAGE_SECONDS):
+                try:
+                    outcomes[url] = (await read(self.call, ask)).page
+                except OutriderError as error:
+                    outcomes[url] = error.reason
+
+        async with anyio.create_task_group() as group:
+            for url in urls:
+                group.start_soon(one, url)
+        for url, outcome in outcomes.items():
+            if isinstance(outcome, str):
+                self.rejected.append({"url": url, "reason": outcome, "stage": "fetch"})
+            elif reason := self._objection(outcome):
+                self.rejected.append({"url": url, "reason": reason, "stage": "content"})
+            else:
+                self.pages.append(outcome)
+
+    def _objection(self, page: Page) -> str | None:
+        if not Domains.of(self.arguments).admits(page.url):
+            return "excluded_domain"
+        if len(page.markdown) < _TEASER_CHARS and _GATE.search(page.markdown):
+            return "gated"
+        if len(re.sub(r"(?m)^#.*", "", page.markdown[:_TEASER_CHARS]).strip()) < _THIN_CHARS:
+            return "thin"
+        return (
+            "duplicate"
+            if any(page.content_hash == other.content_hash for other in self.pages)
+            else None
+        )
