@@ -130,10 +130,25 @@ async def test_cancelling_keeps_what_was_fetched(host, web):
     assert 5 <= (await host.call("cache", {"stats": True}))["stats"]["total_urls"] < 400
 
 
-@pytest.mark.parametrize("pattern", ["*.html", "(a|aa)+$", "a{99999}"])
+@pytest.mark.parametrize("pattern", ["*.html", "(a|aa)+$", "((a{999}){999}){999}"])
 async def test_bad_and_slow_patterns_are_refused(crawl, web, pattern):
     web.add("/a", page("a", "a" * 80 + "b"))
     assert (await failure(crawl("/a", include_patterns=pattern))).reason == "invalid_input"
+
+
+async def test_a_slow_pattern_is_refused_for_a_sitemap_too(crawl, web):
+    web.add("/sitemap.xml", f"<urlset><url><loc>{web.origin}/{'a' * 80}b</loc></url></urlset>")
+    error = await failure(crawl("/sitemap.xml", include_patterns="(a|aa)+$"))
+    assert (error.reason, error.message) == ("invalid_input", "A pattern took over 5 s.")
+
+
+async def test_patterns_apply_to_where_a_redirect_ends(crawl, web):
+    web.add("/a", page("a", "/one", "/two"))
+    for link, target in (("/one", "/kept"), ("/two", "/private")):
+        web.add(link, Answer.redirect(target))
+        web.add(target, page(target[1:]))
+    reply = await crawl("/a", exclude_patterns=r"(?<=/)private|\d{1000}")
+    assert (titles(reply), reply["skipped"]) == (["a", "kept"], {"pattern": 1})
 
 
 def test_the_folder_of_files_is_safely_named(env, web, tmp_path):

@@ -30,6 +30,13 @@ _FATAL = ("disk_full", "store_unavailable", "invalid_input")
 _TRIES_PER_PAGE, _SPARE_TRIES = 3, 50
 
 
+class _UnmatchedError(Exception):
+    """A redirect ended at an address that the patterns have not seen, and `vet` cannot wait."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+
 @dataclass
 class Crawler:
     call: Call
@@ -46,9 +53,22 @@ class Crawler:
     unchanged: int = 0
     stopped: str | None = None
     _claimed: dict[str, str] = field(default_factory=dict)
+    _targets: dict[str, str] = field(default_factory=dict)
+    """Where an address first redirected to. A site may choose another target each time."""
+
+    def _redirect_refusal(self, asked: str, target: str) -> str | None:
+        if reason := self.frontier.out_of_bounds(target):
+            return reason
+        if not self.frontier.patterns.knows(target):
+            if asked not in self._targets:
+                raise _UnmatchedError(target)
+            target = self._targets[asked]
+        return self.frontier.refusal(target)
 
     def _vet(self, asked: str, page: Page) -> None:
-        reason = self.frontier.refusal(page.url) if self.pages and page.url != asked else None
+        reason = None
+        if self.pages and page.url != asked:
+            reason = self._redirect_refusal(asked, page.url)
         if not reason and any(
             self._claimed.setdefault(key, asked) != asked for key in (page.url, page.content_hash)
         ):
@@ -84,8 +104,18 @@ class Crawler:
                 self.politeness.slow_down(url, wait)
         return await read(self.call, ask)
 
+    async def _read_matched(self, url: str) -> PageResult:
+        try:
+            return await self._read(url)
+        except _UnmatchedError as redirect:
+            self._targets[url] = redirect.url
+        await self.frontier.patterns.match([self._targets[url]])
+        if reason := self.frontier.refusal(self._targets[url]):
+            raise OutriderError(reason, f"The page was skipped: {reason}.")
+        return await self._read(url)
+
     async def visit(self, url: str) -> None:
-        found = await self._read(url)
+        found = await self._read_matched(url)
         if not self.pages:
             self.frontier.centre_on(found.page.url)
         # The links are kept by the frontier, and would be most of a large crawl's memory.
@@ -97,7 +127,7 @@ class Crawler:
         self.frontier.depths.setdefault(found.page.url, self.frontier.depths[url])
         links = found.page.details.get("links", [])
         if self.follows_links:
-            self.graph[found.page.url] = self.frontier.follow(url, links)
+            self.graph[found.page.url] = await self.frontier.follow(url, links)
         elif self.arguments.get("extract_links"):
             self.graph[found.page.url] = [link for link in links if link in self.frontier.depths]
 

@@ -4,13 +4,13 @@ import heapq
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import urlsplit
 
-import regex
-
-from outrider import Json, invalid
+from outrider import Json
 from outrider_lib_core.pages import without_tracking
+
+from .patterns import Patterns
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|zip|gz|tgz|bz2|xz|7z|tar"
@@ -18,23 +18,8 @@ _NOT_A_PAGE = re.compile(
     re.I,
 )
 _SIGNS_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)", re.I)
-_PATTERN_SECONDS = 0.2
 _MAX_REPEATS = 3
 _MAX_KNOWN = 200_000
-
-
-def _compile(patterns: Iterable[str]) -> list["regex.Pattern[str]"]:
-    compiled = []
-    for pattern in patterns:
-        try:
-            # The library writes counted repeats out in full.
-            if re.search(r"\{\d{4}|(?:\{\d.*){4}", pattern):
-                raise regex.error("its repeat counts are too large")
-            compiled.append(regex.compile(pattern))
-        except regex.error as error:
-            hint = "Patterns are regular expressions, not globs: write `.*` for `*`."
-            raise invalid(f"{pattern[:60]!r} is not a pattern: {error}.", hint) from None
-    return compiled
 
 
 def _site(url: str) -> str:
@@ -44,10 +29,8 @@ def _site(url: str) -> str:
 class Frontier:
     """The whole site is in bounds, but the seed's own folder goes first."""
 
-    def __init__(self, arguments: Json, max_depth: int) -> None:
-        self._include, self._exclude = (
-            _compile(arguments.get(f"{kind}_patterns", ())) for kind in ("include", "exclude")
-        )
+    def __init__(self, arguments: Json, max_depth: int, patterns: Patterns) -> None:
+        self.patterns = patterns
         self._max_depth = max_depth
         self._order = -1 if arguments["strategy"] == "dfs" else 1
         self._signed_in = arguments.get("use_auth", False)
@@ -67,6 +50,12 @@ class Frontier:
         self._site, self._folder = _site(url), path[: path.rfind("/") + 1]
 
     def refusal(self, url: str) -> str | None:
+        if reason := self.out_of_bounds(url):
+            return reason
+        return None if self.patterns.allows(url) else "pattern"
+
+    def out_of_bounds(self, url: str) -> str | None:
+        """Return the reason to pass an address over, whatever the patterns say."""
         parts = urlsplit(url)
         if _site(url) != self._site:
             return "other_site"
@@ -81,22 +70,20 @@ class Frontier:
         )
         if max(words.values(), default=0) > _MAX_REPEATS:
             return "trap"
-        try:
-            included, excluded = (
-                any(pattern.search(url, timeout=_PATTERN_SECONDS) for pattern in patterns)
-                for patterns in (self._include, self._exclude)
-            )
-        except TimeoutError:
-            raise invalid(
-                "A pattern takes too long to match.", "Avoid repeats inside repeats."
-            ) from None
-        return "pattern" if excluded or (self._include and not included) else None
+        return None
+
+    def _address(self, link: str) -> str:
+        return link if link in self.depths else without_tracking(link.partition("#")[0])
+
+    def on_site(self, links: Iterable[str]) -> Iterator[str]:
+        """Yield the addresses that `patterns` must match before `links` are added."""
+        return (url for url in map(self._address, links) if _site(url) == self._site)
 
     def add(self, urls: Iterable[str], depth: int) -> list[str]:
         """Return the addresses that are in bounds."""
         taken = []
         for link in urls:
-            url = link if link in self.depths else without_tracking(link.partition("#")[0])
+            url = self._address(link)
             if url not in self.depths:
                 if (
                     self.skipped.get(url, "max_depth") != "max_depth"
@@ -124,7 +111,8 @@ class Frontier:
             outside = not urlsplit(url).path.startswith(self._folder)
             heapq.heappush(self._queue, (outside, self._order * depth, next(self._counter), url))
 
-    def follow(self, url: str, links: Iterable[str]) -> list[str]:
+    async def follow(self, url: str, links: Sequence[str]) -> list[str]:
+        await self.patterns.match(self.on_site(links))
         self._links[url] = self.add(links, self.depths[url] + 1)
         return self._links[url]
 

@@ -56,6 +56,7 @@ async def read_listings(
         False,
     )
     for number, file in enumerate(files):
+        pages: list[str] = []
         with suppress(OutriderError, zlib.error):
             if (
                 origin_of(file) == origin_of(seed)
@@ -74,10 +75,13 @@ async def read_listings(
                 files[number + 1 : number + 1] = [
                     url for url in dict.fromkeys(urls) if url not in known
                 ]
-            elif urls:
-                found = True
-                if not await anyio.to_thread.run_sync(offer, urls):
-                    break
+            else:
+                pages = urls
+        # Outside the `suppress`: an error of `offer` is the caller's, and not the file's.
+        if pages:
+            found = True
+            if not await anyio.to_thread.run_sync(offer, pages):
+                break
         if number >= _MAX_FILES:
             break
     return found

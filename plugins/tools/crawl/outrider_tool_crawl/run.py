@@ -12,6 +12,7 @@ from . import DEADLINE
 from .crawler import Crawler
 from .frontier import Frontier
 from .listings import is_listing, read_listings
+from .patterns import Patterns
 from .politeness import Politeness
 from .render import clip
 
@@ -30,7 +31,11 @@ async def run(call: Call, arguments: Json) -> Json:
         )
     mapping = strategy == "map"
     max_pages = arguments.get("max_pages", 200 if mapping else 20)
-    frontier = Frontier(arguments, arguments.get("max_depth", 3 if mapping else 2))
+    patterns = Patterns(
+        call, arguments.get("include_patterns", ()), arguments.get("exclude_patterns", ())
+    )
+    await patterns.check()
+    frontier = Frontier(arguments, arguments.get("max_depth", 3 if mapping else 2), patterns)
     frontier.centre_on(seed)
     crawler = Crawler(call, arguments, frontier, Politeness(call), max_pages, strategy != "sitemap")
     reply: Json = {}
@@ -39,6 +44,7 @@ async def run(call: Call, arguments: Json) -> Json:
     if stopped := "Time ran out." if clock.cancelled_caught else crawler.stopped:
         reply["warning"] = f"The crawl is partial. {stopped} Run it again to go on."
     if mapping:
+        await patterns.match(frontier.depths)
         urls = [
             url
             for url in frontier.depths
@@ -68,6 +74,8 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
             failure, crawler.errors[seed] = error, error.reason
 
     def offer(urls: list[str]) -> bool:
+        if frontier.patterns:
+            anyio.from_thread.run(frontier.patterns.match, list(frontier.on_site(urls)))
         frontier.add(urls, 0 if is_listing(seed) else min(1, crawler.arguments.get("max_depth", 1)))
         return len(frontier) < 4 * crawler.max_pages
 
