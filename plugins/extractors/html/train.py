@@ -24,7 +24,6 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from outrider import Json, View, host_of
-from outrider_extractor_html import head
 from outrider_extractor_html.blocks import Block, Box
 from outrider_extractor_html.content import decide
 from outrider_extractor_html.document import read
@@ -32,8 +31,8 @@ from outrider_extractor_html.features import first_pass, mark_landmarks, measure
 from outrider_extractor_html.layout import Array, Layout
 from outrider_extractor_html.model import WEIGHTS
 from outrider_extractor_html.tokens import Tokens, tokenize
-from outrider_extractor_html.tree import parse
 from outrider_extractor_html.vocabulary import PAGE_TYPES, Vocabulary
+from outrider_lib_html import declared_types, parse, read_metadata
 
 FOLDS = 5
 DEPTH = 7
@@ -109,7 +108,7 @@ def prepare(line: bytes) -> Example | None:
     record = json.loads(line)
     url = record["url"] or "https://unknown.example/"
     tree = parse(record["html"].encode(errors="replace").decode())
-    title, declared = head.read_metadata(tree, url).get("title", ""), head.declared_types(tree)
+    title, declared = read_metadata(tree, url).get("title", ""), declared_types(tree)
     reading = read(tree, url, View())
     blocks, boxes, gold = reading.blocks, reading.boxes, WORD.findall(record["gold_text"])
     if not blocks:

@@ -22,9 +22,9 @@ class Html(Extractor):
         return mislabelled and bool(_MARKUP.match(start))
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        from .converters import Converters
+        from .scheduler import Scheduler
 
-        return await self._host.shared(Converters).convert(reply, view)
+        return await self._host.shared(Scheduler).convert(reply, view)
 
 
 @hookimpl

@@ -6,16 +6,21 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from outrider import Document, OutriderError, View
+from outrider_lib_html import (
+    base_url,
+    declared_types,
+    keep_visible,
+    parse,
+    read_links,
+    read_metadata,
+    refresh_target,
+    select,
+)
 
-from . import head
 from .blocks import Block, Box, render
 from .content import choose
-from .hidden import remove_hidden
-from .maths import mark_formulas
 from .menus import shorten_menus
 from .regions import CHROME, regions_of
-from .tabs import label_panels
-from .tree import parse, select
 from .walker import Walker
 from .walls import Signs
 
@@ -27,23 +32,15 @@ class Reading:
     omitted: Counter[str]
 
 
-def show(tree: LexborHTMLParser) -> int:
-    """Leave in the tree what a reader can see; return the size of the hidden text."""
-    mark_formulas(tree)
-    tree.strip_tags(["script", "svg"])
-    label_panels(tree)
-    return remove_hidden(tree)
-
-
 def read(tree: LexborHTMLParser, url: str, view: View) -> Reading:
-    omitted = Counter({"hidden": show(tree)})
+    omitted = Counter({"hidden": keep_visible(tree)})
     if view == View():
         omitted += shorten_menus(tree)
     return Reading(*_walk(tree, url, "body"), omitted)
 
 
 def _walk(tree: LexborHTMLParser, url: str, selector: str) -> tuple[list[Block], list[Box]]:
-    walker = Walker(url, head.base_url(tree, url))
+    walker = Walker(url, base_url(tree, url))
     for root in _outermost(select(tree, selector)):
         walker.read(root)
     return walker.blocks, walker.boxes
@@ -63,13 +60,13 @@ def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
 
 def convert(html: str, url: str, view: View) -> Document:
     tree = parse(html)
-    base = head.base_url(tree, url)
-    if target := head.refresh_target(tree, base, url):
+    base = base_url(tree, url)
+    if target := refresh_target(tree, base, url):
         return Document("", redirect=target)
-    metadata = head.read_metadata(tree, base)
+    metadata = read_metadata(tree, base)
     title = metadata.pop("title", "")
-    links, signs = head.read_links(tree, base), Signs(tree, title)
-    declared = head.declared_types(tree)
+    links, signs = read_links(tree, base), Signs(tree, title)
+    declared = declared_types(tree)
     reading = read(tree, url, view)
     blocks, regions = reading.blocks, regions_of(reading.boxes)
     if signs.is_challenge(blocks):

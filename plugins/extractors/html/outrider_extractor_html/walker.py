@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from outrider import join_url
+from outrider_lib_html import FORMULA, holds_data, image_url, read_grid, visible_text
 
 from . import code, inline, tables
 from .blocks import Block, Box, Frame, Kind
-from .maths import FORMULA
 
 _SKIPPED = frozenset(
     "-comment script style template svg canvas head title select datalist textarea iframe object "
@@ -115,7 +115,7 @@ class Walker:
                 self._markdown.append(" ")
                 self._text.append(" ")
             return
-        text = inline.visible(text)
+        text = visible_text(text)
         if not (piece := inline.escape(text) if markdown is None else markdown):
             return
         if self._markdown and self._markdown[-1].endswith(("`", "]", "<")):
@@ -200,7 +200,7 @@ class Walker:
             return
         url = join_url(self._base, href) or ""
         same_page = "#" in url and url.partition("#")[0] == self._url
-        if "#" in href and inline.visible(node.text(strip=True)).lower() in _PERMALINKS:
+        if "#" in href and visible_text(node.text(strip=True)).lower() in _PERMALINKS:
             if node.css_first("img") is None:
                 return
         usable = url.startswith(("http", "mailto:", "tel:")) and not same_page
@@ -250,11 +250,11 @@ class Walker:
         self._write(node.text(), inline.tex(node.text()))
 
     def _image(self, node: LexborNode, tag: str) -> None:
-        alt = " ".join(inline.visible(node.attrs.get("alt") or "").split())
+        alt = " ".join(visible_text(node.attrs.get("alt") or "").split())
         names = node.attrs.get("class") or ""
         if "emoji" in names or "smil" in names:
             self._write(alt)
-        elif (url := inline.image_url(node, self._base)) and url != self._last_image:
+        elif (url := image_url(node, self._base)) and url != self._last_image:
             # Lazy loaders repeat the image for readers without scripts.
             self._last_image = url
             self._block.images.append(url)
@@ -266,7 +266,7 @@ class Walker:
         inner = node.css("pre, div, br, a[href]") if _has_elements(node) else []
         if any(each.tag != "a" for each in inner) or (preformatted and not self._markdown):
             self._preformatted(node, tag)
-        elif core := " ".join(inline.visible(text).split()):
+        elif core := " ".join(visible_text(text).split()):
             self._block.code_chars += len(core)
             if text[0].isspace():
                 self._write(" ")
@@ -283,7 +283,7 @@ class Walker:
         if code.is_gutter(node):
             return
         self._enter(node, "pre")
-        if text := inline.visible(code.code_text(node)):
+        if text := visible_text(code.code_text(node)):
             self._block.code_chars = len(text)
             self._emit("code", code.fenced(text, code.language_of(node)), text)
         self._leave()
@@ -327,11 +327,11 @@ class Walker:
             self._preformatted(node, tag)
             return
         self._enter(node, tag)
-        if tables.holds_data(node):
+        if holds_data(node):
             for caption in (child for child in node.iter() if child.tag == "caption"):
                 self._element(caption, "caption")
             inner: list[Block] = []
-            grid = tables.read_grid(node, lambda cell: self._cell(cell, inner))
+            grid = read_grid(node, lambda cell: self._cell(cell, inner))
             if markdown := tables.to_markdown(grid):
                 self._block.links = sum(block.links for block in inner)
                 self._block.link_chars = sum(block.link_chars for block in inner)

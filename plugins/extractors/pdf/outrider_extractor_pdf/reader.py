@@ -1,15 +1,16 @@
-"""`python -m` this with a PDF on stdin, to get the fields of its document as JSON on stdout."""
+"""From the bytes of a PDF to the fields of its document. It runs in the sandbox."""
 
-import json
 import math
 import re
-import sys
 from contextlib import closing
 from typing import Any
 
 import pypdfium2
 from pypdfium2 import raw
 
+from outrider import Json, OutriderError
+
+from . import HINT
 from .layout import Line, reading_order
 from .markdown import to_markdown
 
@@ -48,13 +49,28 @@ def _lines(text_page: Any) -> list[Line]:
     return lines
 
 
-def read(data: bytes) -> dict[str, Any]:
+def _failure(reason: str, message: str) -> OutriderError:
+    return OutriderError(reason, message, HINT, status=422)
+
+
+def _whole_characters(text: str) -> str:
+    """PDFium gives characters past U+FFFF as surrogate pairs."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def read(data: bytes) -> Json:
     try:
-        pdf = pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
-        if "password" in str(error).lower():
-            return {"reason": "encrypted_pdf", "error": "The PDF needs a password."}
-        return {"reason": "broken_pdf", "error": "The PDF is damaged or incomplete."}
+        with closing(pypdfium2.PdfDocument(data)) as pdf:
+            return _document(pdf)
+    except (OutriderError, MemoryError):
+        raise
+    except Exception as error:
+        if getattr(error, "err_code", None) == raw.FPDF_ERR_PASSWORD:
+            raise _failure("encrypted_pdf", "The PDF needs a password.") from None
+        raise _failure("broken_pdf", "The PDF is damaged or incomplete.") from None
+
+
+def _document(pdf: Any) -> Json:
     pages = []
     for index in range(len(pdf)):
         with closing(pdf[index]) as page, closing(page.get_textpage()) as text_page:
@@ -63,25 +79,17 @@ def read(data: bytes) -> dict[str, Any]:
             pages.append(lines if page.get_rotation() else reading_order(lines))
     if not any(pages):
         message = "The PDF has no text: it is a scan or only pictures, and OCR is not done."
-        return {"reason": "no_text", "error": message}
+        raise _failure("no_text", message)
     markdown, heading = to_markdown(pages)
     stated = pdf.get_metadata_dict(skip_empty=True)
     title = " ".join(stated.get("Title", "").split())
     metadata = {
         "content_type": "application/pdf",
         "pages": len(pages),
-        "author": stated.get("Author"),
+        "author": _whole_characters(stated.get("Author", "")),
     }
     return {
-        "markdown": markdown,
-        "title": heading if _USELESS_TITLE.search(title) else title,
+        "markdown": _whole_characters(markdown),
+        "title": _whole_characters(heading if _USELESS_TITLE.search(title) else title),
         "metadata": {name: value for name, value in metadata.items() if value},
     }
-
-
-if __name__ == "__main__":
-    result = json.dumps(read(sys.stdin.buffer.read()), ensure_ascii=False)
-    # PDFium gives characters past U+FFFF as surrogate pairs.
-    sys.stdout.buffer.write(
-        result.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
-    )

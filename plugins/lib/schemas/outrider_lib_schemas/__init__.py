@@ -1,13 +1,18 @@
-"""A caller's JSON Schema, made safe and simple: no references, no alternatives, no slow patterns."""
+"""A caller's JSON Schema, made simple: no references and no alternatives.
 
+Its patterns can take any time or memory, even to compile. Where `has_patterns` is true, call
+`check_patterns` and `fits` only in a sandbox.
+"""
+
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-import regex
-from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
+from jsonschema import Draft202012Validator, SchemaError
 
-from outrider import Json, invalid
+from outrider import Json, OutriderError, invalid
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
 _ALIASES = {
@@ -24,23 +29,34 @@ _RULES = (
     "multipleOf minLength maxLength minItems maxItems uniqueItems"
 ).split()
 _MAX_DEPTH, _MAX_NODES = 6, 500
-_PATTERN_SECONDS = 0.2
+_MAX_PARTS = 10 * _MAX_NODES
+_KEPT = frozenset(("type", "items", *_RULES))
 
 
-def _pattern(validator: Any, pattern: str, value: Any, schema: Json) -> Iterator[ValidationError]:
-    try:
-        if isinstance(value, str) and not regex.search(pattern, value, timeout=_PATTERN_SECONDS):
-            yield ValidationError("no match")
-    except (TimeoutError, regex.error):
-        raise invalid("A pattern in the schema is wrong, or too slow.") from None
+def _patterns(schema: Json) -> Iterator[str]:
+    if "pattern" in schema:
+        yield schema["pattern"]
+    if "items" in schema:
+        yield from _patterns(schema["items"])
+    for field in schema.get("properties", {}).values():
+        yield from _patterns(field)
 
 
-_Validator = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+def has_patterns(schema: Json) -> bool:
+    return next(_patterns(schema), None) is not None
+
+
+def check_patterns(schema: Json) -> None:
+    for pattern in _patterns(schema):
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise invalid(f"The schema's pattern {pattern[:60]!r} is wrong: {error}.") from None
 
 
 def fits(value: Any, schema: Json) -> bool:
-    """`schema` must come from `simplified`."""
-    return bool(_Validator(schema).is_valid(value))
+    """`schema` must come from `simplified`, and have passed `check_patterns`."""
+    return Draft202012Validator(schema).is_valid(value)
 
 
 def _target(root: Json, reference: object) -> Any:
@@ -75,34 +91,41 @@ def _spelt_out(node: Any) -> Json:
     return node if is_schema else {"properties": node}
 
 
+def _too_many_fields() -> OutriderError:
+    return invalid(f"The schema has over {_MAX_NODES} fields.", "Ask for fewer.")
+
+
 def simplified(schema: Json) -> Json:
     """Return an equivalent whose every node has one `type`. Of alternatives, the first counts."""
-    nodes = 0
+    nodes = merges = 0
 
     def flat(given: Any, hops: int = 0) -> Json:
-        node = _spelt_out(given)
-        options = [
+        nonlocal merges
+        node, merges = _spelt_out(given), merges + 1
+        options = (
             o for name in ("anyOf", "oneOf") for o in node.get(name, ()) if o != {"type": "null"}
-        ]
+        )
         parts = [
             *([_target(schema, node["$ref"])] if "$ref" in node else []),
             *node.get("allOf", ()),
-            *options[:1],
+            *islice(options, 1),
         ]
-        if hops > _MAX_DEPTH or len(parts) > _MAX_DEPTH:
+        if hops > _MAX_DEPTH or len(parts) > _MAX_DEPTH or merges > _MAX_PARTS:
             raise invalid("The schema's references go in a circle, or are too many.")
         merged: Json = {}
         for part in [*(flat(part, hops + 1) for part in parts), node]:
             fields = merged.get("properties", {}) | part.get("properties", {})
-            merged |= {k: v for k, v in part.items() if k not in _STRUCTURE[2:]} | (
-                {"properties": fields} if fields else {}
-            )
+            if len(fields) > _MAX_NODES:
+                raise _too_many_fields()
+            merged |= {name: part[name] for name in _KEPT if name in part}
+            if fields or "properties" in part:
+                merged["properties"] = fields
         return merged
 
     def simple(given: Any, depth: int) -> Json:
         nonlocal nodes
         if (nodes := nodes + 1) > _MAX_NODES:
-            raise invalid(f"The schema has over {_MAX_NODES} fields.", "Ask for fewer.")
+            raise _too_many_fields()
         node = flat(given)
         guess = "object" if "properties" in node else "array" if "items" in node else "string"
         named = node.get("type", guess)
@@ -125,7 +148,7 @@ def simplified(schema: Json) -> Json:
     )
     try:
         result = simple({"properties": schema} if bare and list(schema) != ["type"] else schema, 0)
-        Draft202012Validator.check_schema(result)
+        Draft202012Validator.check_schema(result, format_checker=None)
     except SchemaError as error:
         raise invalid(f"The schema is not valid: {error.message[:120]}.") from None
     except (TypeError, AttributeError, RecursionError):

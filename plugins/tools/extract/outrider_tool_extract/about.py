@@ -4,8 +4,7 @@ import re
 from collections import Counter
 
 from outrider import Json, host_of
-from outrider_extractor_html.head import read_metadata
-from outrider_extractor_html.inline import image_url
+from outrider_lib_html import image_url, read_metadata
 
 from .source import NOWHERE, Source, listed, text_of, words_of
 

@@ -10,8 +10,8 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from outrider import Json
-from outrider_extractor_html.inline import image_url
 from outrider_lib_core.evidence import terms
+from outrider_lib_html import image_url
 
 from . import product
 from .source import Source, listed, text_of

@@ -9,7 +9,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from outrider import Json
-from outrider_extractor_html.inline import image_url
+from outrider_lib_html import image_url
 from outrider_lib_schemas import fits, leaves, step
 
 from .facts import Fact, Facts, fit, in_card, in_markup, in_page

@@ -19,6 +19,7 @@ _STEPS = (
     r"instruction|direction|method|steps|preparation|préparation|zubereitung|preparaci|bereiding"
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
+NEED_MARKDOWN = ("Article", "CodeSnippet")
 
 
 class NamedFiller:
@@ -128,7 +129,7 @@ def _salary(value: Any) -> str:
 def _article(source: Source) -> NamedFiller:
     filler, about = NamedFiller(source, r"\w*(?:article|posting)"), metadata(source)
     filler.basics("title", "headline", "name")
-    filler.put("body", source.document.markdown, "page")
+    filler.put("body", source.markdown, "page")
     filler.declared("author")
     for name in ("author", "date", "language"):
         filler.put(name, about.get(name), "metadata")
@@ -190,7 +191,7 @@ def _recipe(source: Source) -> NamedFiller:
 
 def _code(source: Source) -> NamedFiller:
     filler = NamedFiller(source, "softwaresourcecode")
-    blocks = re.findall(r"^( *)(`{3,})(\S*)\n(.*?)\n\1\2$", source.document.markdown, re.M | re.S)
+    blocks = re.findall(r"^( *)(`{3,})(\S*)\n(.*?)\n\1\2$", source.markdown, re.M | re.S)
     if blocks:
         indent, _, language, code = max(blocks, key=lambda block: len(block[3]))
         filler.put("code", re.sub(f"(?m)^{indent}", "", code), "page")

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from outrider import Document, Json, View, join_url
-from outrider_extractor_html import head
-from outrider_extractor_html.document import convert, show
-from outrider_extractor_html.tree import parse
+from outrider import Json, join_url
+from outrider_lib_html import base_url, keep_visible, meta_tags, parse
 
 NOWHERE = "https://unknown.invalid/"
 """The base of markup whose address is not known."""
@@ -64,13 +63,23 @@ def _walk(value: Any, depth: int = 0) -> Iterator[tuple[int, Json]]:
             yield from _walk(item, depth + 1)
 
 
+@dataclass(frozen=True)
+class Markup:
+    """A page, with what was fetched or converted for the modes that need it."""
+
+    html: str
+    url: str | None
+    linked_css: str = ""
+    markdown: str = ""
+
+
 class Source:
-    def __init__(self, html: str, url: str | None) -> None:
-        self.html = html
-        self.url = url or NOWHERE
-        self.served = parse(html)
-        self.meta = head.meta_tags(self.served)
-        self.base = head.base_url(self.served, url or self.declared_url or NOWHERE)
+    def __init__(self, markup: Markup) -> None:
+        self.html, self.markdown = markup.html, markup.markdown
+        self.url = markup.url or NOWHERE
+        self.served = parse(markup.html)
+        self.meta = meta_tags(self.served)
+        self.base = base_url(self.served, markup.url or self.declared_url or NOWHERE)
 
     @property
     def declared_url(self) -> str:
@@ -92,7 +101,7 @@ class Source:
     def seen(self) -> LexborHTMLParser:
         """The tree without what is hidden, whose text has a line break at each block's edge."""
         tree = parse(self.html)
-        show(tree)
+        keep_visible(tree)
         tree.strip_tags(["style", "template"])
         for node in tree.css(_BLOCKS):
             node.insert_before("\n")
@@ -101,10 +110,6 @@ class Source:
             if re.fullmatch(r"[-−]?\d", node.text()):
                 node.insert_before("^")
         return tree
-
-    @cached_property
-    def document(self) -> Document:
-        return convert(self.html, self.base, View())
 
     @cached_property
     def heading(self) -> str:

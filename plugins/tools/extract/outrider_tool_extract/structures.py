@@ -6,7 +6,7 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from outrider import Json
-from outrider_extractor_html.tables import holds_data, own_rows, read_grid
+from outrider_lib_html import holds_data, own_rows, read_grid
 
 from .source import Source, text_of
 

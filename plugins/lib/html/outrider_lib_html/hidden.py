@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from .rules import select_rules
+
 _GONE = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
     r"|(?:left|right|top|text-indent|margin-left|margin-top)\s*:\s*-(?:\d{4,}|999)"
@@ -130,7 +132,7 @@ def _hidden_by_style_sheets(tree: LexborHTMLParser) -> list[LexborNode]:
     found: list[LexborNode] = []
     for body, group in by_body.items():
         with suppress(SelectolaxError):
-            found += [node for node in tree.css(",".join(group)) if _hides(node, body)]
+            found += [node for node in select_rules(tree, group) if _hides(node, body)]
     return [node for node in found if not _SHOWN.search(node.attrs.sget("style"))]
 
 

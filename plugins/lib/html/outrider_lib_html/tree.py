@@ -14,7 +14,17 @@ _NEVER_NESTS = frozenset(
 # The parser looks through all open elements at most start tags: this is about two seconds of that.
 _MAX_PARSER_STEPS = 500_000_000
 _MAX_SHADOW_DEPTH = 20
+# Either is about half a second of work.
+_HEAVY_SIZE, _HEAVY_TAGS = 1_500_000, 30_000
 _STREAMED = re.compile(r"""\$R([CS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
+
+
+def is_heavy(markup: str | bytes) -> bool:
+    """Say, without parsing it, whether work on a page is worth a process of its own."""
+    if len(markup) > _HEAVY_SIZE:
+        return True
+    tags = markup.count("<") if isinstance(markup, str) else markup.count(b"<")
+    return tags > _HEAVY_TAGS
 
 
 def parse(html: str) -> LexborHTMLParser:
@@ -28,7 +38,7 @@ def parse(html: str) -> LexborHTMLParser:
 
 
 def select(tree: LexborHTMLParser | LexborNode, selector: str) -> list[LexborNode]:
-    """Run a caller's selector."""
+    """Run a caller's selector. It can take any time and stops all threads: call it in a sandbox."""
     try:
         return list(dict.fromkeys(tree.css(selector)))
     except SelectolaxError:

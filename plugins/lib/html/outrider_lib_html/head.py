@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from outrider import Json, join_url
 
-from .inline import visible
+from .text import visible_text
 
 _META = {
     "description": ("description", "og:description", "twitter:description"),
@@ -23,7 +23,7 @@ _MAX_CHARS = 500
 
 
 def squeeze(text: str) -> str:
-    return " ".join(visible(text).split())[:_MAX_CHARS]
+    return " ".join(visible_text(text).split())[:_MAX_CHARS]
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:

@@ -1,0 +1,29 @@
+"""HTML trees as a reader sees them. Start at `parse`; trees and nodes are selectolax's."""
+
+from .head import base_url, declared_types, meta_tags, read_links, read_metadata, refresh_target
+from .images import image_url
+from .maths import FORMULA
+from .tables import Grid, holds_data, own_rows, read_grid
+from .text import visible_text
+from .tree import is_heavy, parse, select
+from .visibility import keep_visible
+
+__all__ = [
+    "FORMULA",
+    "Grid",
+    "base_url",
+    "declared_types",
+    "holds_data",
+    "image_url",
+    "is_heavy",
+    "keep_visible",
+    "meta_tags",
+    "own_rows",
+    "parse",
+    "read_grid",
+    "read_links",
+    "read_metadata",
+    "refresh_target",
+    "select",
+    "visible_text",
+]

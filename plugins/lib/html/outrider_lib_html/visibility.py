@@ -1,0 +1,15 @@
+"""From the tree as served to the tree as seen."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+from .hidden import remove_hidden
+from .maths import mark_formulas
+from .tabs import label_panels
+
+
+def keep_visible(tree: LexborHTMLParser) -> int:
+    """Leave in the tree what a reader can see; return the size of the hidden text."""
+    mark_formulas(tree)
+    tree.strip_tags(["script", "svg"])
+    label_panels(tree)
+    return remove_hidden(tree)
