@@ -154,6 +154,31 @@ async def test_headers_and_logins_stay_with_their_site(make_host, web, tmp_path)
             assert "nobody" in (await host.call("fetch", {"url": away} | keyed))["markdown"]
 
 
+def kill_driver():
+    """Return the processes that it leaves behind."""
+    [driver] = [child for child in psutil.Process().children() if "run-driver" in child.cmdline()]
+    family = browsers(driver)
+    driver.kill()
+    return family
+
+
+async def test_a_dead_driver_is_replaced(browsing, web):
+    web.add("*", shell())
+    await browsing("/before")
+    orphans = kill_driver()
+    assert "river gauges" in (await browsing("/after"))["markdown"]
+    alive = psutil.wait_procs(orphans, timeout=0)[1]
+    assert [p for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []
+
+
+async def test_a_driver_that_dies_during_a_visit_costs_that_visit_alone(browsing, web):
+    web.add("/fatal", lambda seen: kill_driver() and shell())
+    web.add("/after", shell())
+    error = await failure(browsing("/fatal", render_js="always"))
+    assert (error.reason, error.status) == ("browser_engine_unavailable", 503)
+    assert "river gauges" in (await browsing("/after"))["markdown"]
+
+
 @pytest.mark.parametrize("end", ["kill", "terminate"])
 async def test_no_browser_outlives_the_program(browsing, env, web, end):
     url = web.add("/slow", shell("fetch('/hang')"))

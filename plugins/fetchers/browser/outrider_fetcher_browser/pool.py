@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import anyio
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, Playwright, async_playwright
 
 from outrider import Host, OutriderError
 
@@ -14,6 +14,7 @@ from . import BROWSER_IDLE, BROWSER_PAGES, BrowserTier
 from .proxy import Proxy
 
 _VISITS_PER_BROWSER = 40
+_DRIVER_SECONDS = 10
 
 
 @dataclass
@@ -29,6 +30,16 @@ def cannot_start(tier: BrowserTier, error: Exception) -> OutriderError:
     return OutriderError("browser_engine_unavailable", message, hint, status=503)
 
 
+async def _answers(playwright: Playwright) -> bool:
+    """Playwright does not report its driver's death: `is_connected` stays true, and calls raise
+    a bare Exception. So the driver is asked for something that needs no browser or network.
+    """
+    with anyio.move_on_after(_DRIVER_SECONDS), suppress(Exception):
+        await (await playwright.request.new_context()).dispose()
+        return True
+    return False
+
+
 class Pool:
     """If this process dies, the driver sees its input close and takes the browsers with it."""
 
@@ -39,6 +50,7 @@ class Pool:
         self._playwright: Playwright | None = None
         self._current: dict[str, _Running] = {}
         self._users = 0
+        self._is_kept = False
         self._last_use = 0.0
         # What a browser asks for by itself, such as updates, goes nowhere.
         self._dead_end = Proxy(None)
@@ -48,13 +60,22 @@ class Pool:
     async def browser(self, tier: BrowserTier) -> AsyncIterator[Browser]:
         async with self._places:
             self._users += 1
-            running = None
+            running = driver = None
             try:
                 # An abandoned launch would leave a browser that nobody knows of.
                 with anyio.CancelScope(shield=True):
                     running = await self._take(tier)
                 assert running
+                driver = self._playwright
                 yield running.browser
+            except Exception as error:
+                if driver is None or await _answers(driver):
+                    raise
+                message = f"{tier.name} stopped during the visit."
+                hint = "Call again; a new browser is started."
+                raise OutriderError(
+                    "browser_engine_unavailable", message, hint, status=503
+                ) from error
             finally:
                 self._users, self._last_use = self._users - 1, time.monotonic()
                 if running:
@@ -63,6 +84,8 @@ class Pool:
 
     async def _take(self, tier: BrowserTier) -> _Running:
         async with self._lock:
+            if self._playwright and not await _answers(self._playwright):
+                await self._stop()
             running = self._current.get(tier.name)
             if (
                 not running
@@ -80,6 +103,8 @@ class Pool:
     async def _launch(self, tier: BrowserTier) -> Browser:
         if self._playwright is None:
             self._playwright = await async_playwright().start()
+        if not self._is_kept:
+            self._is_kept = True
             listening = anyio.Event()
             self._host.spawn(lambda: self._keep_until_idle(listening))
             with anyio.move_on_after(5):
@@ -91,18 +116,19 @@ class Pool:
 
     async def _close_if_retired(self, running: _Running) -> None:
         if not running.users and running not in self._current.values():
-            with anyio.move_on_after(10, shield=True), suppress(Error):
+            with anyio.move_on_after(_DRIVER_SECONDS, shield=True), suppress(Exception):
                 await running.browser.close()
 
     async def _keep_until_idle(self, listening: anyio.Event) -> None:
         idle = self._host.settings[BROWSER_IDLE]
         async with self._dead_end.listening():
             listening.set()
-            while self._playwright:
+            while True:
                 await anyio.sleep(max(idle / 4, 0.05))
                 async with self._lock:
                     if not self._users and time.monotonic() - self._last_use >= idle:
                         await self._stop()
+                        self._is_kept = False
                         return
 
     async def _stop(self) -> None:
@@ -110,4 +136,5 @@ class Pool:
         while self._current:
             await self._close_if_retired(self._current.popitem()[1])
         if playwright:
-            await playwright.stop()
+            with anyio.move_on_after(_DRIVER_SECONDS):
+                await playwright.stop()
