@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-from jsonschema import Draft202012Validator, SchemaError
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError
 
 from outrider import Json, OutriderError, invalid
 
@@ -148,7 +148,8 @@ def simplified(schema: Json) -> Json:
     )
     try:
         result = simple({"properties": schema} if bare and list(schema) != ["type"] else schema, 0)
-        Draft202012Validator.check_schema(result, format_checker=None)
+        # The usual format checker would compile the patterns here.
+        Draft202012Validator.check_schema(result, format_checker=FormatChecker(formats=()))
     except SchemaError as error:
         raise invalid(f"The schema is not valid: {error.message[:120]}.") from None
     except (TypeError, AttributeError, RecursionError):
