@@ -5,15 +5,53 @@ from ._api import Outrider, SyncOutrider
 from ._arguments import nearest, prepare
 from ._budget import Cut, compact, count_tokens, drop, fit, shorten
 from ._commands import parse_command, report_error, usage
+from ._contracts.archive import (
+    Address,
+    Archive,
+    ArchiveStats,
+    Changes,
+    Entry,
+    Pin,
+    Redirect,
+    Source,
+    Version,
+)
 from ._contracts.engine import Engine, EngineError, Hit, Query, Send
+from ._contracts.index import (
+    Backlog,
+    Embedding,
+    Index,
+    IndexedPassage,
+    KeywordCandidates,
+    Neighbour,
+    PageTerms,
+)
 from ._contracts.models import LLM, Embedder, LocalModel, Ranker
 from ._contracts.page import Document, Extractor, FetchTier, View, Visit
 from ._contracts.part import Part, Worker
 from ._contracts.policy import Grant, Policy
-from ._contracts.store import Filter, Match, Page, Scope, Store, content_hash
+from ._contracts.records import Record, Records, new_version
+from ._contracts.snapshot import (
+    Batch,
+    Filter,
+    Page,
+    PageDetails,
+    Scope,
+    content_hash,
+    each_of,
+    page_index_key,
+)
+from ._contracts.store import Store
 from ._contracts.tool import Output, Tool, lazy
 from ._contracts.transport import Command, Transport
-from ._errors import ConnectionDroppedError, Json, OutriderError, first_error, invalid
+from ._errors import (
+    AddressRefusedError,
+    ConnectionDroppedError,
+    Json,
+    OutriderError,
+    first_error,
+    invalid,
+)
 from ._guard import Guard, Route
 from ._hooks import hookimpl
 from ._host import VERSION, Call, Host, Progress
@@ -28,21 +66,31 @@ from ._settings import CONTACT, KERNEL_SETTINGS, Setting, Settings, bad_setting,
 from ._terminal import printable
 from ._tls import tls_context
 from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
-from ._wire import Reply, Request, http_date
+from ._wire import MB, Reply, Request, http_date
 
 __all__ = [
     "CONTACT",
     "KERNEL_SETTINGS",
     "LLM",
+    "MB",
     "VERSION",
+    "Address",
+    "AddressRefusedError",
+    "Archive",
+    "ArchiveStats",
+    "Backlog",
+    "Batch",
     "Call",
+    "Changes",
     "Command",
     "ConnectionDroppedError",
     "Cut",
     "Document",
     "Embedder",
+    "Embedding",
     "Engine",
     "EngineError",
+    "Entry",
     "Extractor",
     "FetchTier",
     "Filter",
@@ -50,18 +98,27 @@ __all__ = [
     "Guard",
     "Hit",
     "Host",
+    "Index",
+    "IndexedPassage",
     "Json",
+    "KeywordCandidates",
     "LocalModel",
-    "Match",
+    "Neighbour",
     "Output",
     "Outrider",
     "OutriderError",
     "Page",
+    "PageDetails",
+    "PageTerms",
     "Part",
+    "Pin",
     "Policy",
     "Progress",
     "Query",
     "Ranker",
+    "Record",
+    "Records",
+    "Redirect",
     "Reply",
     "Request",
     "Route",
@@ -69,10 +126,12 @@ __all__ = [
     "Send",
     "Setting",
     "Settings",
+    "Source",
     "Store",
     "SyncOutrider",
     "Tool",
     "Transport",
+    "Version",
     "View",
     "Visit",
     "Worker",
@@ -82,6 +141,7 @@ __all__ = [
     "content_hash",
     "count_tokens",
     "drop",
+    "each_of",
     "first_error",
     "fit",
     "hookimpl",
@@ -91,7 +151,9 @@ __all__ = [
     "join_url",
     "lazy",
     "nearest",
+    "new_version",
     "origin_of",
+    "page_index_key",
     "parse_command",
     "prepare",
     "printable",

@@ -67,6 +67,7 @@ class Client:
         jar = httpx.Cookies(CookieJar(strict))
         for cookie in request.cookies:
             jar.jar.set_cookie(to_cookie(cookie))
+        redirects: tuple[Reply, ...] = ()
         for _ in range(MAX_REDIRECTS + 1):
             headers = {name.lower(): value for name, value in request.headers.items()}
             # httpx would derive it by IDNA 2008, which fails on hosts that browsers accept.
@@ -86,13 +87,14 @@ class Client:
                 if "set-cookie" in response.headers:
                     jar.extract_cookies(response)
                 location = response.headers.get("location")
+                reply = Reply(request.url, response.status_code, dict(response.headers))
                 if not (
                     location and response.status_code in _REDIRECTS and request.follow_redirects
                 ):
                     body = await _read(response, request.max_bytes)
-                    received = dict(response.headers)
                     cookies = cookies_in(jar.jar)
-                    return Reply(request.url, response.status_code, received, body, cookies)
+                    return replace(reply, body=body, cookies=cookies, redirects=redirects)
+            redirects += (reply,)
             request = _redirected(request, location, response.status_code)
         message = f"{host_of(request.url)} redirected more than {MAX_REDIRECTS} times."
         raise OutriderError("redirect_loop", message, "The page may need a login or a browser.")

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from ._arguments import nearest
 from ._contracts.transport import Command
-from ._errors import OutriderError, invalid
+from ._errors import AddressRefusedError, OutriderError, invalid
 from ._host import Host
 from ._terminal import printable
 
@@ -39,7 +39,7 @@ def report_error(error: OutriderError, *, as_json: bool) -> int:
     else:
         text = f"error: {error.message} [{error.reason}]\nhint: {error.hint}"
         print(printable(text), file=sys.stderr)
-    if error.reason.startswith("ssrf_") or error.status in (401, 403, 429):
+    if isinstance(error, AddressRefusedError) or error.status in (401, 403, 429):
         return 3
     return 2 if error.status == 400 else 1
 

@@ -29,6 +29,10 @@ class OutriderError(Exception):
         return head | self.details
 
 
+class AddressRefusedError(OutriderError):
+    """We will not connect there, by any tier."""
+
+
 class ConnectionDroppedError(OutriderError):
     """The site took the connection and cut it, as some do to clients that are not browsers."""
 

@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv6Address
 
 import anyio
 
-from ._errors import OutriderError
+from ._errors import AddressRefusedError, OutriderError
 from ._network import require_network
 from ._proxies import Proxies
 
@@ -122,7 +122,7 @@ class Guard:
         if address.is_link_local or address in _METADATA:
             message = f"{host} is a link-local or cloud metadata address."
             hint = "These are never fetched, and no setting allows them."
-            return OutriderError("ssrf_metadata", message, hint, status=400)
+            return AddressRefusedError("ssrf_metadata", message, hint, status=400)
         public = address.is_global and not (address.is_multicast or address.is_reserved)
         listed = name in self._names or f"{name}:{port}" in self._names
         if public or trusted or listed or any(address in network for network in self._networks):
@@ -136,7 +136,7 @@ class Guard:
         else:
             message = f"{host} is a loopback or private address."
             hint = f"If you trust it, {self._how_to_allow(host)}."
-        return OutriderError("ssrf_private_target", message, hint, status=400)
+        return AddressRefusedError("ssrf_private_target", message, hint, status=400)
 
     def _how_to_allow(self, entry: str) -> str:
         if self._names or self._networks:

@@ -5,17 +5,17 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
-from ._errors import OutriderError
+from ._errors import AddressRefusedError, OutriderError
 
 MAX_URL_LENGTH = 8192
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL = re.compile(r"(localhost|[\d.]+|\[[0-9a-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
+_HINT = "Give a web address, such as https://example.com/page."
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff\u3000"
 
 
-def _refuse(reason: str, message: str) -> OutriderError:
-    hint = "Give a web address, such as https://example.com/page."
-    return OutriderError(reason, message, hint, status=400)
+def _invalid(message: str) -> OutriderError:
+    return OutriderError("invalid_url", message, _HINT, status=400)
 
 
 def clean_url(text: str) -> str:
@@ -26,20 +26,21 @@ def clean_url(text: str) -> str:
     if text[:1] + text[-1:] in ("<>", '""', "''"):
         text = text[1:-1].strip()
     if len(text) > MAX_URL_LENGTH:
-        raise _refuse("invalid_url", f"The address is over {MAX_URL_LENGTH} characters long.")
+        raise _invalid(f"The address is over {MAX_URL_LENGTH} characters long.")
     scheme = _SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):
-        raise _refuse("ssrf_bad_protocol", f"Only http and https are read, not {scheme[1][:20]}.")
+        message = f"Only http and https are read, not {scheme[1][:20]}."
+        raise AddressRefusedError("ssrf_bad_protocol", message, _HINT, status=400)
     if not scheme:
         text = text.removeprefix("//")
         if text.startswith(("/", ".", "\\")):
-            raise _refuse("invalid_url", "The address is a path without a host.")
+            raise _invalid("The address is a path without a host.")
         text = f"{'http' if _LOCAL.match(text) else 'https'}://{text}"
     try:
         return ada_url.normalize_url(text).partition("#")[0]
     except ValueError:
         shown = "The text" if "@" in text else repr(text[:80])
-        raise _refuse("invalid_url", f"{shown} is not a valid web address.") from None
+        raise _invalid(f"{shown} is not a valid web address.") from None
 
 
 def join_url(base: str, reference: str) -> str | None:

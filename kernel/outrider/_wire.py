@@ -44,6 +44,8 @@ class Reply:
     cookies: tuple[Json, ...] = ()
     extras: Json = field(default_factory=dict)
     """What a browser adds: `screenshot`, `action_results`."""
+    redirects: "tuple[Reply, ...]" = ()
+    """The replies that led here, without their bodies."""
 
     @property
     def media_type(self) -> str:

@@ -65,10 +65,10 @@ async def main(folder):
                     f"{words(130)}\n\n{words(130)}",
                     time.time(),
                 )
-                writes.append(await milliseconds(host.store.save(Scope(), page)))
+                writes.append(await milliseconds(host.store.archive.save(Scope(), page)))
                 text, count = text + len(page.markdown), count + 1
             host.resident = True
-            await host.store.stats(Scope())
+            await host.store.archive.stats(Scope())
             while host.store.catching_up:  # noqa: ASYNC110
                 await anyio.sleep(1)
             disk = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())

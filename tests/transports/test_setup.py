@@ -91,7 +91,7 @@ async def test_an_earlier_entry_is_upgraded_and_undone(env, home, host, is_remem
     lines = "".join(f"{key} = {json.dumps(value)}\n" for key, value in entry.items())
     file.write_text(f"{SAVED['.codex/config.toml']}[mcp_servers.outrider]\n{lines}{later}")
     if is_remembered:
-        await host.store.put("", "init", str(file), {"entry": entry})
+        await host.store.records.put("", "init", str(file), {"entry": entry})
     assert "update to" in run(env, "init", "--agents", "codex").stdout
     assert "tool_timeout_sec" in codex_entry(home)
     assert ("tools" in codex_entry(home)) == bool(later)

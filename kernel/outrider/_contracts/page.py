@@ -21,7 +21,12 @@ class Visit:
 class FetchTier(Part, Protocol):
     """One way to get a page. Tiers are tried in order of priority, so the cheapest is lowest."""
 
-    kind: Literal["http", "tls-impersonation", "browser"] = "http"
+    kind: str = "http"
+    """What replies show as `fetch_method`."""
+    impersonates: bool = False
+    """Sites take it for a browser, so it is tried where a plain client is refused."""
+    renders: bool = False
+    """It runs a page's scripts, and takes actions and screenshots."""
 
     async def fetch(self, visit: Visit) -> Reply:
         """Return the reply whatever its status. Every connection must pass `host.guard`."""
@@ -53,6 +58,9 @@ class View:
 
 
 class Extractor(Part, Protocol):
+    version: int = 1
+    """Raise it whenever a page's markdown changes, so that this is not taken for the site's doing."""
+
     def accepts(self, reply: Reply) -> bool:
         """Decide by what was served, not by the address."""
         ...

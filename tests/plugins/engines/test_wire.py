@@ -99,7 +99,7 @@ async def test_wikimedia_engines_share_one_quota(engines_at, service, contact, s
         async with anyio.create_task_group() as group:
             for number in range(6):
                 group.start_soon(ask, f"gauge {number}")
-        assert "failures" not in await host.store.get("*", "engine", "wikipedia")
+        assert "failures" not in await host.store.records.get("*", "engine", "wikipedia")
     assert (len(service.seen), len(warnings)) == (sent, 12 - sent)
     assert all(w["code"] == "rate_limited" and CONTACT_HINT in w["hint"] for w in warnings)
 

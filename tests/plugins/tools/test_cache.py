@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from outrider import Page, Scope
+from outrider import Page, Scope, content_hash
 from outrider.testing import article
 from support import failure, run
 
@@ -88,15 +88,17 @@ async def test_hybrid_through_damage_and_a_change_of_embedder(make_host, models,
     (tmp_path / "model" / "onnx").mkdir()
     (tmp_path / "model" / "model.onnx").rename(tmp_path / "model" / "onnx" / "model_quantized.onnx")
     assert (await best(embedder=tmp_path / "model", cache_dir=tmp_path / "cache"))[0] == "Cats"
-    assert len(list((tmp_path / "data" / "index").glob("vectors-*"))) == 2
+    assert len(list((tmp_path / "data" / "index").glob("*/*/*.lance"))) == 3
 
 
 async def test_eviction_spares_watched_pages(make_host):
     async with make_host(cache_max_mb=0.01) as host:
-        await host.store.put("", "pin", "job", {"url": "https://a.test/0"})
+        await host.store.archive.pin("", "job", [content_hash("0 " * 1500)])
         for n in range(6):
-            await host.store.save(
-                Scope(), Page(f"https://a.test/{n}", str(n), f"{n} " * 1500, time.time())
+            await host.store.archive.save(
+                Scope(),
+                Page(f"https://a.test/{n}", str(n), f"{n} " * 1500, time.time()),
+                quota=10_000,
             )
         assert await titles(host) == ["5", "4", "0"]
 

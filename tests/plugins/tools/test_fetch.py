@@ -117,7 +117,7 @@ async def test_no_store_never_reaches_the_disk_but_can_be_continued(fetch, web, 
     assert (await fetch(offset=10, max_chars=5))["markdown"] == GUIDE[10:15]
     await fetch()
     assert (first["stored"], web.hits("/page")) == (False, 2)
-    assert (await host.store.stats(Scope()))["total_snapshots"] == 0
+    assert (await host.store.archive.stats(Scope())).snapshots == 0
 
 
 async def test_concurrent_fetches_make_one_request(fetch, web):

@@ -121,7 +121,7 @@ async def test_a_hang_a_captcha_and_decoys_are_all_named(make_host, web):
     web.add("/html/", Answer('<form id="challenge-form"></form>', 202))
 
     async def healthy():
-        while (await host.store.get("*", "engine", "bing") or {}).get("code") is None:  # noqa: ASYNC110
+        while (await host.store.records.get("*", "engine", "bing") or {}).get("code") is None:  # noqa: ASYNC110
             await anyio.sleep(0.02)
         return hits(*(f"{n}.test" for n in "abcde"))
 
@@ -172,7 +172,7 @@ async def test_fallbacks_in_order_and_the_cache_last(make_host):
         assert second.asked == []
         assert (await failure(search(host, search_engines="direct"))).reason == "search_failed"
         first.outcome = CAPTCHA
-        await host.store.save(
+        await host.store.archive.save(
             Scope(), Page("https://d.test/", "Weirs", "Weirs raise rivers.", time.time())
         )
         reply = await search(host, query="weirs", include_content=True)

@@ -85,8 +85,9 @@ async def _proxies(host: Host) -> list[Json]:
 
 async def _store(host: Host) -> Json:
     try:
-        pages = (await host.store.stats(Scope()))["total_urls"]
-        await host.store.put("", "doctor", "write", None)
+        await host.store.archive.check(thorough=True)
+        pages = (await host.store.archive.stats(Scope())).urls
+        await host.store.records.delete("", "doctor", "write")
     except OutriderError as error:
         return _row("store", "broken", error.message, error.hint)
     return _row("store", "working", f"{pages} pages in {host.settings.data_dir}")

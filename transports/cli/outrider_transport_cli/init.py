@@ -100,7 +100,7 @@ def _undoing(host: Host, agent: Agent, file: UserFile, memo: Json) -> _Edit:
 async def _plan(host: Host, agent: Agent, options: Namespace) -> _Edit:
     file = UserFile.read(agent.path)
     is_used = host.settings.data_dir.exists()
-    memo = (is_used and await host.store.get("", _KIND, str(agent.path))) or {}
+    memo = (is_used and await host.store.records.get("", _KIND, str(agent.path))) or {}
     try:
         edit = (_undoing if options.undo else _adding)(host, agent, file, memo)
         if edit.text is not None and _others(agent, edit.text) != _others(agent, file.text):
@@ -182,10 +182,11 @@ async def run(host: Host, options: Namespace) -> int:
         await _offer_contact(host, options)
     for name, edit in edits.items():
         if edit.text is not None and not options.dry_run:
-            await host.store.put("", _KIND, str(edit.file.path), edit.memo)
+            if edit.memo:
+                await host.store.records.put("", _KIND, str(edit.file.path), edit.memo)
             edit.file.write(edit.text)
             if options.undo:
-                await host.store.put("", _KIND, str(edit.file.path), None)
+                await host.store.records.delete("", _KIND, str(edit.file.path))
                 if not edit.text and (edit.memo or {}).get("new_file"):
                     edit.file.path.resolve().unlink()
         would = "would " if options.dry_run and edit.text is not None else ""

@@ -52,7 +52,7 @@ def console_routes(host: Host) -> list[Route]:
             (await host.grant(caller_of(request.scope).channel)).owner,
             request.path_params["hash"],
         )
-        found = await host.store.snapshots(Scope(owner), name) if len(name) == 64 else []
+        found = await host.store.archive.snapshots(Scope(owner), name) if len(name) == 64 else []
         if not found:
             hint = "It was cleared, or the site forbids storing it."
             raise OutriderError("cache_miss", "That snapshot is not stored.", hint, status=404)

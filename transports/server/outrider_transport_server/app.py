@@ -46,7 +46,7 @@ async def application(host: Host, *, local: bool = True) -> AsyncIterator[ASGIAp
 
     async def health(request: Request) -> Response:
         searxng = host.engines.get("searxng")
-        browsers = [tier for tier in host.fetch_tiers.values() if tier.kind == "browser"]
+        browsers = [tier for tier in host.fetch_tiers.values() if tier.renders]
         return json_reply(
             {
                 "status": "degraded" if host.plugins.problems else "healthy",

@@ -17,6 +17,7 @@ class BrowserTier(FetchTier):
     """Subclass this and write `launch`."""
 
     kind = "browser"
+    impersonates = renders = True
 
     def __init__(self, host: Host) -> None:
         self.host = host

@@ -57,6 +57,7 @@ _CUT_OFF = (
 class _Traffic:
     def __init__(self, page: Page) -> None:
         self.document: Response | None = None
+        self.redirects: list[Reply] = []
         self.pending: set[Request] = set()
         self._page = page
         page.on("request", self._started)
@@ -73,6 +74,8 @@ class _Traffic:
 
     def _answered(self, response: Response) -> None:
         if response.request.is_navigation_request() and response.frame == self._page.main_frame:
+            if last := self.document:
+                self.redirects.append(Reply(last.url, last.status, last.headers))
             self.document = response
 
     async def settle(self) -> None:
@@ -184,7 +187,8 @@ async def _browse(host: Host, context: BrowserContext, visit: Visit) -> Reply | 
         raise _too_large()
     reply = Reply(page.url.partition("#")[0], traffic.document.status, traffic.document.headers)
     headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
-    return replace(reply, headers=headers, body=html.encode(errors="replace"), extras=extras)
+    body, redirects = html.encode(errors="replace"), tuple(traffic.redirects)
+    return replace(reply, headers=headers, body=body, extras=extras, redirects=redirects)
 
 
 def _is_html(response: Response) -> bool:

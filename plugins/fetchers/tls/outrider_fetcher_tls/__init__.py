@@ -7,6 +7,7 @@ class Tls(FetchTier):
     name = "tls"
     priority = 20
     kind = "tls-impersonation"
+    impersonates = True
 
     def __init__(self, host: Host) -> None:
         self._host = host

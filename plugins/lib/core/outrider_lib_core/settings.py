@@ -5,6 +5,11 @@ from outrider import Setting
 CACHE_TTL = Setting(
     "CACHE_TTL", 3600.0, "Seconds that a search reply, or a page that states no lifetime, is fresh."
 )
+CACHE_MAX_MB = Setting(
+    "CACHE_MAX_MB",
+    1000.0,
+    "Megabytes of pages that the user, and each channel with a token, may keep.",
+)
 TIER_MEMORY = Setting(
     "TIER_MEMORY", 86400.0, "Seconds to remember that a site needs a costlier way of fetching."
 )

@@ -22,7 +22,7 @@ class ChannelPolicy(Policy):
         if not token.startswith(records.TOKEN_PREFIX):
             return None
         digest = content_hash(token)
-        for channel in await self._host.store.records(records.OWNER, records.KIND):
+        for channel in await self._host.store.records.values(records.OWNER, records.KIND):
             if hmac.compare_digest(channel["token_hash"], digest):
                 return str(channel["id"])
         message = "That channel token was revoked, or never issued."
@@ -53,4 +53,6 @@ class ChannelPolicy(Policy):
 
         # In the store, so that every process counts against one limit.
         if limit:
-            await self._host.store.update(records.OWNER, records.PACE, channel, count, _WINDOW)
+            await self._host.store.records.update(
+                records.OWNER, records.PACE, channel, count, _WINDOW
+            )

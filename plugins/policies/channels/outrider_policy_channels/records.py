@@ -4,7 +4,7 @@ import re
 import secrets
 import time
 
-from outrider import Filter, Host, Json, OutriderError, content_hash, invalid, prepare
+from outrider import Host, Json, OutriderError, content_hash, invalid, prepare
 from outrider.schema import array, choice, flag, integer, record, text
 
 OWNER, KIND, PACE = "*", "channel", "channel_pace"
@@ -37,13 +37,13 @@ def creation_schema(host: Host) -> Json:
 
 async def defaults(host: Host) -> Json:
     usual = {"default_tools": categories(host), "web_tools_rate_limit": 5}
-    saved = await host.store.get(OWNER, "settings", "channels") or {}
+    saved = await host.store.records.get(OWNER, "settings", "channels") or {}
     return usual | saved | {"categories": categories(host)}
 
 
 async def change_defaults(host: Host, given: Json) -> Json:
     fields = prepare(settings_schema(host), given)
-    await host.store.update(OWNER, "settings", "channels", lambda old: (old or {}) | fields)
+    await host.store.records.update(OWNER, "settings", "channels", lambda old: (old or {}) | fields)
     return await defaults(host)
 
 
@@ -58,13 +58,13 @@ def _missing(name: str) -> OutriderError:
 
 
 async def find(host: Host, name: str) -> Json:
-    if re.fullmatch(_ID, name) and (found := await host.store.get(OWNER, KIND, name)):
+    if re.fullmatch(_ID, name) and (found := await host.store.records.get(OWNER, KIND, name)):
         return found
     raise _missing(name)
 
 
 async def listing(host: Host) -> list[Json]:
-    return [shown(channel) for channel in await host.store.records(OWNER, KIND)]
+    return [shown(channel) for channel in await host.store.records.values(OWNER, KIND)]
 
 
 def _changed(channel: Json, fields: Json, token: str) -> Json:
@@ -88,7 +88,7 @@ async def _save(host: Host, name: str, fields: Json, new: Json | None) -> Json:
             raise _missing(name)
         return _changed(channel, fields, token)
 
-    saved = await host.store.update(OWNER, KIND, name, apply)
+    saved = await host.store.records.update(OWNER, KIND, name, apply)
     return shown(saved or {}) | ({"token": token} if token else {})
 
 
@@ -114,7 +114,8 @@ async def delete(host: Host, name: str) -> None:
     """Erase what the channel owns too. Its record goes last, so that a failure can be retried."""
     await change(host, name, {"tools": [], "token": False})
     if owner := (await find(host, name))["owner"]:
-        await host.store.forget(owner)
-        await host.store.remove(owner, Filter())
+        from outrider_lib_core.index import erase_owner
+
+        await erase_owner(host, owner)
     for kind in (PACE, KIND):
-        await host.store.put(OWNER, kind, name, None)
+        await host.store.records.delete(OWNER, kind, name)

@@ -36,10 +36,12 @@ class Runtime:
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         self._pool = ThreadPoolExecutor(_WORKERS)
 
-    def _run(self, text: str | tuple[str, str]) -> Any:
-        encoded = self._tokenizer.encode(
+    def _encode(self, text: str | tuple[str, str]) -> Any:
+        return self._tokenizer.encode(
             text, padding=None, truncation=Truncation(_MAX_TOKENS), encode_special_tokens=True
         )
+
+    def _run(self, encoded: Any) -> Any:
         columns = {
             "input_ids": encoded.ids,
             "token_type_ids": encoded.type_ids,
@@ -50,9 +52,18 @@ class Runtime:
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         pairs = [(query[:_MAX_CHARS], text[:_MAX_CHARS]) for text in texts]
-        return [float(logits[-1]) for logits in self._pool.map(self._run, pairs)]
+        return [float(logits[-1]) for logits in self._pool.map(self._run, map(self._encode, pairs))]
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        states = self._pool.map(self._run, [text[:_MAX_CHARS] for text in texts])
-        pooled = [state.mean(axis=0) if state.ndim == 2 else state for state in states]
+        pooled = self._pool.map(self._summed_states, [text[:_MAX_CHARS] for text in texts])
         return [(vector / np.linalg.norm(vector)).tolist() for vector in pooled]
+
+    def _summed_states(self, text: str) -> Any:
+        """A text that is longer than the model's window is read in halves, so that all of it counts."""
+        encoded = self._encode(text)
+        if len(encoded.ids) >= _MAX_TOKENS and len(text) > _MAX_TOKENS // 8:
+            middle = len(text) // 2
+            cut = max(text.rfind(" ", middle // 2, middle), 0) or middle
+            return self._summed_states(text[:cut]) + self._summed_states(text[cut:])
+        states = self._run(encoded)
+        return states.sum(axis=0) if states.ndim == 2 else states

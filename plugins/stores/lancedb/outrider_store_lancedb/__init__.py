@@ -1,4 +1,4 @@
-"""The default store: the SQLite ledger, with passages and their vectors indexed in LanceDB."""
+"""The default store: archive and records in SQLite, passages and their vectors in LanceDB."""
 
 from outrider import Host, Store, hookimpl
 

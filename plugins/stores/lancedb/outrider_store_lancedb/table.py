@@ -1,139 +1,188 @@
-"""One Lance table of passages. Its caller holds the index lock; importing this takes seconds."""
+"""One Lance table of passages, and its row in the catalog. Importing this takes a second."""
 
 import shutil
+import threading
+import uuid
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import astuple, dataclass
 from datetime import timedelta
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any
 
 import lancedb
 import pyarrow as pa
+import pyarrow.compute as pc
 from lancedb.index import FTS, IvfSq
 from lancedb.query import MatchQuery
 
-from .feed import Mark, Row
+from outrider import Embedding, IndexedPassage, Neighbour
 
-# Readers hold the lock too, so no version but the newest is in use.
+# A reader whose version is deleted under it opens the newest one, and tries again.
 warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
 
 _MB = 2**20
 _LOOSE_WRITES = 16
 _FRAGMENT_ROWS = 20_000
-# Below this many vectors, comparing with all of them is as quick as an index, and exact.
-_ANN_ROWS = 10_000
-_PROBES = 24
-_FIELDS = {"page": pa.int64(), "scope": pa.string(), "start": pa.int32(), "end": pa.int32()}
+# Below this many vectors, a search compares with all of them, and is exact.
+_ANN_ROWS = 30_000
+_PROBES, _REFINE = 24, 2
+_OPEN_TABLES = 64
+_PLACE = {"key": pa.int64(), "start": pa.int32(), "end": pa.int32()}
 _SESSION = lancedb.Session(index_cache_size_bytes=192 * _MB, metadata_cache_size_bytes=16 * _MB)
+# The terms are ready stems and character pairs: Lance's own tokenizer misses Chinese and Thai.
+_AS_THEY_ARE = FTS(
+    base_tokenizer="whitespace",
+    stem=False,
+    remove_stop_words=False,
+    ascii_folding=False,
+    max_token_length=200,
+)
+_opened: dict[tuple[str, int], Any] = {}
+_opening = threading.Lock()
+
+
+@dataclass
+class _Entry:
+    name: str
+    revision: int = 0
+    loose_writes: int = 0
+    indexed_rows: int = 0
+
+
+def _among(keys: Collection[int]) -> str:
+    return f"key in ({','.join(map(str, keys))})" if keys else "false"
 
 
 class Table:
-    """`column` is `terms` for the keyword table, or `vector`."""
+    """It holds vectors of `model`, or terms if that is empty. Its writers hold the lock."""
 
-    def __init__(self, folder: Path, column: str) -> None:
-        self.folder = folder
-        self._column = column
-        self._table: Any = None
-        self._opened_at: Mark | None = None
+    def __init__(self, db: Connection, folder: Path, model: str) -> None:
+        self._db, self._folder, self._model = db, folder, model
+        sql = "select name, revision, loose_writes, indexed_rows from tables where model = ?"
+        rows = db.execute(sql, [model]).fetchall()
+        self._entry = _Entry(*rows[0]) if rows else None
 
     def _connect(self) -> Any:
-        return lancedb.connect(self.folder, session=_SESSION)
+        return lancedb.connect(self._folder, session=_SESSION)
 
-    def _open(self, mark: Mark) -> Any:
-        if mark != self._opened_at:
-            self._table = self._connect().open_table(mark.table)
-            self._opened_at = Mark(**vars(mark))
-        return self._table
+    def _newest(self, entry: _Entry) -> Any:
+        return self._connect().open_table(entry.name)
 
-    def drop(self) -> None:
-        self._table = self._opened_at = None
-        (self.folder / "mark.json").unlink(missing_ok=True)
-        shutil.rmtree(self.folder, ignore_errors=True)
+    def _save(self, entry: _Entry) -> None:
+        entry.revision += 1
+        self._entry = entry
+        self._db.execute(
+            """insert into tables values (?, ?, ?, ?, ?) on conflict (model) do update
+            set (name, revision, loose_writes, indexed_rows) =
+            (excluded.name, excluded.revision, excluded.loose_writes, excluded.indexed_rows)""",
+            [self._model, *astuple(entry)],
+        )
 
-    def append(self, rows: Sequence[Row], values: Sequence[Any]) -> None:
-        """Add whole pages, in the order of their ids."""
-        kind = pa.string() if self._column == "terms" else pa.list_(pa.float32(), len(values[0]))
-        columns = {n: pa.array([getattr(r, n) for r in rows], t) for n, t in _FIELDS.items()}
-        data = pa.table(columns | {self._column: pa.array(values, kind)})
-        mark = Mark.load(self.folder)
-        if not mark.table:
-            self.drop()
-            mark = Mark()
-            self.folder.mkdir(mode=0o700, parents=True)
-            table = self._connect().create_table(mark.table, data)
-            if self._column == "terms":
-                # The terms are already stems and character pairs, the same as in the ledger.
-                config = FTS(
-                    base_tokenizer="whitespace",
-                    stem=False,
-                    remove_stop_words=False,
-                    ascii_folding=False,
-                    max_token_length=200,
-                )
-                table.create_index("terms", config=config)
+    def _create(self, rows: Any) -> _Entry:
+        entry = _Entry(uuid.uuid4().hex)
+        table = self._connect().create_table(entry.name, rows)
+        if not self._model:
+            table.create_index("terms", config=_AS_THEY_ARE)
+        return entry
+
+    def append(self, rows: Sequence[IndexedPassage | Embedding], values: Sequence[Any]) -> None:
+        columns = {n: pa.array([getattr(row, n) for row in rows], t) for n, t in _PLACE.items()}
+        if self._model:
+            columns["vector"] = pa.array(values, pa.list_(pa.float32(), len(values[0])))
         else:
-            table = self._open(mark)
-            if mark.writing:
-                table.delete(f"page > {mark.page}")
-            mark.writing = True
-            mark.save(self.folder)
-            table.add(data)
-        mark.page, mark.writing = rows[-1].page, False
-        self._wrote(mark)
+            columns["terms"] = pa.array(values, pa.string())
+        if self._entry is None:
+            self._save(self._create(pa.table(columns)))
+        else:
+            self._newest(self._entry).add(pa.table(columns))
+            self._wrote(self._entry)
 
-    def retire(self, newest: int, pages: Sequence[int]) -> None:
-        mark = Mark.load(self.folder)
-        if mark.table and newest != mark.retired:
-            if pages:
-                self._open(mark).delete(f"page in ({','.join(map(str, pages))})")
-            mark.retired = newest
-            self._wrote(mark)
+    def delete(self, keys: Collection[int]) -> None:
+        if self._entry:
+            self._newest(self._entry).delete(_among(keys))
+            self._wrote(self._entry)
 
-    def _wrote(self, mark: Mark) -> None:
-        mark.loose_writes += 1
-        mark.save(self.folder)
-        # Tidying rewrites the vector index, so a large one waits for more writes.
-        if mark.loose_writes >= _LOOSE_WRITES * (1 + mark.indexed_rows // _ANN_ROWS):
-            self.tidy()
+    def _wrote(self, entry: _Entry) -> None:
+        entry.loose_writes += 1
+        self._save(entry)
+        # Compacting rewrites the vector index, so a large one waits for more writes.
+        if entry.loose_writes >= _LOOSE_WRITES * (1 + entry.indexed_rows // _ANN_ROWS):
+            self.compact()
 
-    def tidy(self, *, erase: bool = False) -> None:
-        """Merge small writes, index them, and delete old versions. `erase` rewrites deletions."""
-        mark = Mark.load(self.folder)
-        if not mark.table or not (mark.loose_writes or erase):
+    def compact(self) -> None:
+        """Merge small writes, index them, and delete old versions."""
+        if (entry := self._entry) is None:
             return
-        table = self._open(mark)
-        options = {"target_rows_per_fragment": _FRAGMENT_ROWS}
-        if erase:
-            options["materialize_deletions_threshold"] = 0
-        count = table.count_rows() if self._column == "vector" else 0
-        if mark.indexed_rows and erase:
-            table.drop_index("vector_idx")
-            mark.indexed_rows = 0
-        if count >= max(_ANN_ROWS, 4 * mark.indexed_rows):
+        table = self._newest(entry)
+        count = table.count_rows() if self._model else 0
+        if count >= max(_ANN_ROWS, 4 * entry.indexed_rows):
             config = IvfSq(distance_type="cosine", num_partitions=int(count**0.5))
             table.create_index("vector", config=config, replace=True)
-            mark.indexed_rows = count
+            entry.indexed_rows = count
         table.optimize(
-            cleanup_older_than=timedelta(0), delete_unverified=True, compaction_options=options
+            cleanup_older_than=timedelta(0),
+            delete_unverified=True,
+            compaction_options={"target_rows_per_fragment": _FRAGMENT_ROWS},
         )
-        mark.loose_writes = 0
-        mark.save(self.folder)
-        self._opened_at = None
+        entry.loose_writes = 0
+        self._save(entry)
 
-    def search(self, wanted: Any, condition: str, limit: int) -> list[tuple[int, int, int, float]]:
-        """Return page, start, end and score of the best passages."""
-        mark = Mark.load(self.folder)
-        if not mark.table:
+    def rewrite(self, keys: Sequence[int]) -> None:
+        """Copy the rows of these pages to a new table: deleted words stay in the old one's files."""
+        if self._entry is None:
+            return
+        old, wanted = self._newest(self._entry), pa.array(keys, pa.int64())
+
+        def kept() -> Iterator[Any]:
+            for rows in old.search().limit(None).to_batches(4096):
+                yield rows.filter(pc.is_in(rows["key"], wanted))
+
+        self._save(self._create(pa.RecordBatchReader.from_batches(old.schema, kept())))
+        if self._model:
+            self.compact()
+        names = {row[0] for row in self._db.execute("select name from tables")}
+        for folder in self._folder.glob("*.lance"):
+            if folder.stem not in names:
+                shutil.rmtree(folder)
+
+    def _query(self, build: Any, only: Collection[int] | None, limit: int, *more: str) -> list[Any]:
+        if self._entry is None:
             return []
-        table = self._open(mark)
-        if self._column == "terms":
-            query, measure = table.search(MatchQuery(wanted, "terms"), query_type="fts"), "_score"
-        else:
-            query, measure = table.search(wanted).distance_type("cosine"), "_distance"
-            query = query.minimum_nprobes(_PROBES).maximum_nprobes(0 if condition else _PROBES)
-        if condition:
-            query = query.where(condition, prefilter=True)
-        names = ["page", "start", "end", measure]
-        found = query.select(names).limit(limit).to_arrow()
-        rows = zip(*(found[name].to_pylist() for name in names), strict=True)
-        return [(p, a, b, x if measure == "_score" else 1 - x) for p, a, b, x in rows]
+        key = self._entry.name, self._entry.revision
+        with _opening:
+            if key not in _opened:
+                for old in [k for k in _opened if k[0] == key[0] or len(_opened) > _OPEN_TABLES]:
+                    del _opened[old]
+                _opened[key] = self._newest(self._entry)
+            table = _opened[key]
+        try:
+            query = build(table)
+            if only is not None:
+                query = query.where(_among(only), prefilter=True)
+            found = query.select([*_PLACE, *more]).limit(limit).to_arrow()
+        except BaseException:
+            with _opening:
+                _opened.pop(key, None)
+            raise
+        return list(zip(*(found[name].to_pylist() for name in (*_PLACE, *more)), strict=True))
+
+    def match(
+        self, terms: Sequence[str], only: Collection[int] | None, limit: int
+    ) -> list[IndexedPassage]:
+        def build(table: Any) -> Any:
+            return table.search(MatchQuery(" ".join(terms), "terms"), query_type="fts")
+
+        rows = self._query(build, only, limit, "terms", "_score")
+        return [IndexedPassage(key, start, end, text.split()) for key, start, end, text, _ in rows]
+
+    def nearest(
+        self, vector: Sequence[float], only: Collection[int] | None, limit: int
+    ) -> list[Neighbour]:
+        def build(table: Any) -> Any:
+            query = table.search(list(vector)).distance_type("cosine").refine_factor(_REFINE)
+            return query.minimum_nprobes(_PROBES).maximum_nprobes(_PROBES if only is None else 0)
+
+        rows = self._query(build, only, limit, "_distance")
+        return [Neighbour(key, start, end, 1 - distance) for key, start, end, distance in rows]

@@ -1,148 +1,170 @@
-"""The ledger's file: its format, its connections and its transactions."""
+"""The ledger's file: its connections and its transactions."""
 
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+import anyio
 
 from outrider import OutriderError
 
-FORMAT_VERSION = 1
+from .failures import damaged, explain, is_corrupt, is_full
+from .reserve import ENOUGH_TO_OPEN, Reserve
+from .schema import FORMAT_VERSION
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Work = Callable[Concatenate[sqlite3.Connection, P], T]
 _BUSY_SECONDS = 30
-_SCHEMA = f"""
-begin immediate;
-create table snapshots (
-    id integer primary key, owner text not null, access text not null, hash text not null,
-    size integer not null, markdown text not null, unique (hash, owner, access));
--- Ids are never reused, so an index that is behind knows what it lacks by the last id it saw.
-create table versions (
-    id integer primary key autoincrement, owner text not null, access text not null,
-    url text not null, view text not null, snapshot integer not null, title text not null,
-    seen_at real not null);
-create index versions_by_url on versions (owner, url);
-create index versions_by_snapshot on versions (snapshot);
--- The current version of each URL, under that version's id.
-create table pages (
-    id integer primary key, owner text not null, access text not null, url text not null,
-    view text not null, snapshot integer not null, title text not null, fetched_at real not null,
-    fresh_until real not null, unique (owner, access, view, url));
-create index pages_by_age on pages (fetched_at);
-create table details (id integer primary key, json text not null);
-create table aliases (
-    owner text not null, access text not null, view text not null, url text not null,
-    target text not null, fresh_until real not null, primary key (owner, access, view, url));
-create index aliases_by_target on aliases (target);
-create virtual table words using fts5 (title, body, tokenize = "ascii tokenchars '_+#'");
-create table retired (seq integer primary key autoincrement, page integer not null);
-create trigger page_retired after delete on pages begin
-    delete from words where rowid = old.id;
-    delete from details where id = old.id;
-    insert into retired (page) values (old.id);
-end;
-create table totals (size integer not null);
-insert into totals values (0);
-create trigger snapshot_added after insert on snapshots begin
-    update totals set size = size + new.size;
-end;
-create trigger snapshot_removed after delete on snapshots begin
-    update totals set size = size - old.size;
-end;
-create table records (
-    kind text not null, owner text not null, key text not null, json text not null,
-    expires_at real, unique (kind, owner, key));
-create index records_by_expiry on records (expires_at) where expires_at is not null;
-pragma user_version = {FORMAT_VERSION};
-commit;
-"""
+_MIGRATION_SECONDS = 600
+_WRITES_PER_RESERVE_CHECK = 50
+# A file of this size can be read through for each health check.
+_SMALL_BYTES = 16 * 2**20
 
 
 class Database:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "ledger.sqlite"
+        self.reserve = Reserve(self.path)
         self._idle: list[sqlite3.Connection] = []
-        self._prepared = False
+        self._inode: int | None = None
+        self._damage: OutriderError | None = None
+        self._writes = 0
         # SQLite waits for a busy writer by sleeping; threads of one process can queue instead.
         self._writer = threading.Lock()
 
-    @property
-    def has_idle(self) -> bool:
-        return bool(self._idle)
-
-    def _open(self) -> sqlite3.Connection:
-        return sqlite3.connect(
-            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
-
-    def _version(self) -> int:
-        if not self.path.exists():
-            return 0
-        with closing(self._open()) as connection:
-            version: int = connection.execute("pragma user_version").fetchone()[0]
+    def _open(self) -> tuple[sqlite3.Connection, int]:
+        """Return a connection, and the format of the file."""
+        for is_last_try in (False, True):
+            db = sqlite3.connect(
+                self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            try:
+                version = db.execute("pragma user_version").fetchone()[0]
+                break
+            except sqlite3.Error as error:
+                db.close()
+                if is_last_try or not is_full(error):
+                    raise
+                self.reserve.release(ENOUGH_TO_OPEN)
         if version > FORMAT_VERSION:
+            db.close()
             message = f"{self.path} has format {version}; this release reads {FORMAT_VERSION}."
             hint = "Upgrade Outrider, or set OUTRIDER_DATA_DIR to another folder."
             raise OutriderError("store_too_new", message, hint, status=503)
-        return version
+        return db, version
 
-    def _prepare(self) -> None:
-        if self._version():
-            return
+    def _upgrade(self) -> None:
         from filelock import FileLock
 
+        from .migrations import upgrade
+
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(self.path.with_suffix(".lock"), timeout=_BUSY_SECONDS):
-            if not self._version():
-                os.close(os.open(self.path, os.O_CREAT | os.O_APPEND | os.O_WRONLY, 0o600))
-                with closing(self._open()) as connection:
-                    connection.execute("pragma auto_vacuum = incremental")
-                    connection.execute("pragma journal_mode = wal")
-                    connection.executescript(_SCHEMA)
+        with FileLock(self.path.with_suffix(".lock"), timeout=_MIGRATION_SECONDS):
+            if not self.path.exists():
+                self.path.touch(0o600)
+            db, version = self._open()
+            with closing(db):
+                if version < FORMAT_VERSION:
+                    upgrade(db, version, self.path.parent)
+        self.reserve.fill()
 
-    def _connection(self) -> sqlite3.Connection:
+    def _connect(self) -> sqlite3.Connection:
+        if not self.path.exists():
+            self._upgrade()
+        db, version = self._open()
+        if version < FORMAT_VERSION:
+            db.close()
+            self._upgrade()
+            db, _ = self._open()
+        db.execute("pragma synchronous = normal")
+        db.execute("pragma secure_delete = on")
+        self._inode = self.path.stat().st_ino
+        return db
+
+    def _idle_connection(self) -> sqlite3.Connection | None:
         try:
-            return self._idle.pop()
+            if os.stat(self.path).st_ino == self._inode:
+                return self._idle.pop()
         except IndexError:
-            if not self._prepared:
-                with self._writer:
-                    self._prepare()
-                self._prepared = True
-        connection = self._open()
-        connection.execute("pragma synchronous = normal")
-        connection.execute("pragma secure_delete = on")
-        return connection
+            return None
+        except FileNotFoundError:
+            pass
+        # The file was moved away or replaced, and the open connections still show the old one.
+        self.close()
+        self._damage = None
+        return None
 
     @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
+    def connection(self) -> Iterator[sqlite3.Connection]:
         try:
-            connection = self._connection()
+            db = self._idle_connection() or self._connect()
+            inode = self._inode
             try:
-                yield connection
+                yield db
             finally:
-                connection.rollback()
-                self._idle.append(connection)
+                db.rollback()
+                self._idle.append(db) if inode == self._inode else db.close()
         except (sqlite3.DatabaseError, OSError) as error:
-            raise self._explain(error) from error
+            failure = explain(error, self.path.parent)
+            if is_corrupt(error):
+                self._damage = failure
+            raise failure from error
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        with self.reading() as connection, self._writer, connection:
-            connection.execute("begin immediate")
-            yield connection
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self.connection() as db, self._writer, db:
+            db.execute("begin immediate")
+            yield db
+
+    async def read(self, work: Work[P, T], *args: P.args, **named: P.kwargs) -> T:
+        """Run `work` in a thread, on one state of the ledger."""
+
+        def run() -> T:
+            with self.connection() as db:
+                db.execute("begin")
+                return work(db, *args, **named)
+
+        return await anyio.to_thread.run_sync(run)
+
+    async def glance(self, work: Work[P, T], *args: P.args, **named: P.kwargs) -> T:
+        """Read one small row, which waits for no writer and costs less than a thread would."""
+        if not self._idle:
+            return await self.read(work, *args, **named)
+        with self.connection() as db:
+            return work(db, *args, **named)
+
+    async def write(self, work: Work[P, T], *args: P.args, **named: P.kwargs) -> T:
+        def run() -> T:
+            with self.transaction() as db:
+                result = work(db, *args, **named)
+            if self._writes % _WRITES_PER_RESERVE_CHECK == 0:
+                self.reserve.fill()
+            self._writes += 1
+            return result
+
+        # A caller out of time need not wait; the write is made all the same.
+        return await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+
+    def check(self, thorough: bool) -> None:
+        with self.connection() as db:
+            # What the connection remembers of the file says nothing about the disk.
+            db.execute("pragma shrink_memory")
+            if thorough or self.path.stat().st_size < _SMALL_BYTES:
+                [verdict] = db.execute("pragma quick_check(1)").fetchone()
+                cause = " ".join(verdict.split())
+                self._damage = None if verdict == "ok" else damaged(cause, self.path.parent)
+            for table in ("snapshots", "versions", "pages", "records"):
+                db.execute(f"select min(id) from {table}").fetchall()
+                db.execute(f"select max(id) from {table}").fetchall()
+        if self._damage:
+            raise self._damage
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
-
-    def _explain(self, error: Exception) -> OutriderError:
-        folder, name = self.path.parent, getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or "No space" in str(error):
-            message = f"The disk that holds {folder} is full or failing ({error})."
-            hint = "Free some space. What was stored before is intact."
-            return OutriderError("disk_full", message, hint, status=507)
-        hint = "Check that the folder is yours to write, or set OUTRIDER_DATA_DIR to another."
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            hint = f"Restore {self.path.name} from a backup, or move it away to start afresh."
-        message = f"The store in {folder} cannot be used: {error}."
-        return OutriderError("store_unavailable", message, hint, status=503)
+        idle, self._idle = self._idle, []
+        for db in idle:
+            db.close()

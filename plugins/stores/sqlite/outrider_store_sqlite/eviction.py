@@ -1,31 +1,44 @@
-"""Keep the text in the ledger under its limit."""
+"""Keep what an owner has under its quota."""
 
 from sqlite3 import Connection
 
-from . import pages
+from .versions import PINNED
 
-# Going a little below the limit spares the next writes an eviction each.
+# Going a little below the quota spares the next writes an eviction each.
 _AIM = 0.9
-_PINNED = "select owner, json_extract(json, '$.url') from records where kind = 'pin'"
+_EVICTABLE = f"v.owner = :owner and v.id != :spare and not {PINNED}"
+_SOURCES = f"""select v.id from sources join versions v on v.id = sources.id
+    where sources.owner = :owner and {_EVICTABLE} order by v.id"""
+# The longest histories go first, so that a page with a clock pays for its own.
+_HISTORY = f"""select v.id from versions v
+    where {_EVICTABLE} and not exists (select 1 from pages where id = v.id)
+    order by row_number() over (partition by access, view, url order by rank desc) desc, rank"""
+_PAGES = f"""select v.id, v.url from pages p join versions v on v.id = p.id
+    where p.owner = :owner and {_EVICTABLE} order by p.fetched_at, p.id"""
 
 
-def evict(db: Connection, limit: float, spare: str) -> None:
-    """Remove the oldest unpinned pages but `spare`, and then the oldest history."""
+def evict(db: Connection, owner: str, quota: float, spare: int) -> list[str]:
+    """Return the addresses that lost their current page. `spare` is a version that stays."""
 
     def size() -> int:
-        return int(db.execute("select size from totals").fetchone()[0])
+        sql = "select total(size) from usage where owner = ?"
+        return int(db.execute(sql, [owner]).fetchone()[0])
 
-    if size() <= limit:
-        return
-    kept = set(db.execute(_PINNED))
-    for owner, url in db.execute("select owner, url from pages order by fetched_at").fetchall():
-        if size() <= limit * _AIM:
-            return
-        if (owner, url) not in kept and url != spare:
-            pages.delete(db, owner, [url])
-    history = """select id, snapshot, owner, url from versions
-        where id not in (select id from pages) order by id"""
-    for version, snapshot, owner, url in db.execute(history).fetchall():
-        if size() > limit * _AIM and (owner, url) not in kept:
-            db.execute("delete from versions where id = ?", [version])
-            pages.drop_unused_snapshots(db, [snapshot])
+    if size() <= quota:
+        return []
+    evicted: list[str] = []
+    for table, sql in (("sources", _SOURCES), ("versions", _HISTORY), ("versions", _PAGES)):
+        for version, *url in db.execute(sql, {"owner": owner, "spare": spare}).fetchall():
+            if size() <= quota * _AIM:
+                break
+            db.execute(f"delete from {table} where id = ?", [version])
+            evicted += url
+        # What is worth more is not given up merely to make room for later.
+        if size() <= quota:
+            break
+    db.executemany(
+        """delete from redirects where (owner, target) = (:owner, :url)
+        and not exists (select 1 from versions where (owner, url) = (:owner, :url))""",
+        [{"owner": owner, "url": url} for url in evicted],
+    )
+    return evicted

@@ -28,7 +28,7 @@ class Leads:
     def add_links(self, page: Page, prompt: str, missing: Sequence[str]) -> None:
         """A link promises what its text and address say; a missing field's name counts most."""
         asked, fields = set(query_terms(prompt)), [set(query_terms(words)) for words in missing]
-        links = dict.fromkeys(page.details.get("links", [])[:_MAX_LINKS], "")
+        links = dict.fromkeys(page.details.links[:_MAX_LINKS], "")
         for text, url in _LINK.findall(page.markdown[:300_000])[:_MAX_LINKS]:
             links[url.partition("#")[0]] = f"{links.get(url.partition('#')[0], '')} {text}"[:400]
         for url, text in links.items():

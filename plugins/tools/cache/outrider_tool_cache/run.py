@@ -1,12 +1,32 @@
 """Search, list, count, check or erase what is stored."""
 
 from datetime import UTC, datetime
+from functools import partial
 
 import anyio
 
-from outrider import Call, Filter, Json, Match, OutriderError, Scope, clean_url, invalid
+from outrider import (
+    MB,
+    Call,
+    Filter,
+    Json,
+    OutriderError,
+    Scope,
+    Version,
+    clean_url,
+    each_of,
+    invalid,
+)
 from outrider_lib_core.evidence import best_span, citation_id, plain, query_terms, terms
-from outrider_lib_core.pages import PageRequest, describe_change, read, scope_for, timestamp
+from outrider_lib_core.index import Indexer, Match, erase
+from outrider_lib_core.pages import (
+    PageRequest,
+    describe_change,
+    index_soon,
+    read,
+    scope_for,
+    timestamp,
+)
 
 from .search import find
 
@@ -37,25 +57,21 @@ async def run(call: Call, arguments: Json) -> Json:
     )
     query, where, limit = arguments.get("query", "").strip(), _filter(arguments), arguments["limit"]
     if arguments.get("stats") and not arguments.get("check_changes"):
-        stats = await store.stats(scope)
-        return {
-            "stats": stats
-            | {name: stats[name] and timestamp(stats[name]) for name in ("oldest", "newest")}
-        }
+        return {"stats": await _stats(call, scope)}
     if arguments.get("history"):
-        versions = await store.history(scope, clean_url(arguments["history"]))
+        versions = each_of(partial(store.archive.history, scope, clean_url(arguments["history"])))
         rows = [
             {
-                "content_hash": p.content_hash,
-                "title": p.title,
-                "seen_at": timestamp(p.fetched_at),
-                "chars": len(p.markdown),
+                "content_hash": each.page.content_hash,
+                "title": each.page.title,
+                "seen_at": timestamp(each.seen_at),
+                "chars": len(each.page.markdown),
             }
-            for p in versions
+            async for each in versions
         ]
         return {"history": rows}
     if arguments.get("clear") and not arguments.get("check_changes"):
-        return {"cleared": await _clear(call, scope, query, where)}
+        return {"cleared": await _clear(call, query, where)}
     if query:
         matches, warning = await find(
             call, scope, query, where, limit, hybrid=arguments["mode"] == "hybrid"
@@ -68,13 +84,22 @@ async def run(call: Call, arguments: Json) -> Json:
     return reply | ({"warning": warning} if warning else {})
 
 
+async def _stats(call: Call, scope: Scope) -> Json:
+    stats, indexer = await call.host.store.archive.stats(scope), call.host.shared(Indexer)
+    index_soon(call.host, scope, changed=False)
+    return {
+        "total_urls": stats.urls,
+        "total_snapshots": stats.snapshots,
+        "total_size_mb": round(stats.size / MB, 3),
+        "oldest": stats.oldest and timestamp(stats.oldest),
+        "newest": stats.newest and timestamp(stats.newest),
+        "pending_embeddings": await indexer.pending(scope),
+    }
+
+
 async def _newest(call: Call, scope: Scope, where: Filter, limit: int) -> list[Match]:
-    pages = [
-        await call.host.store.page(scope, url)
-        for url in await call.host.store.urls(scope, where, limit)
-    ]
-    openings = [(page, best_span(page.markdown, "", 0, 1000)) for page in pages if page]
-    return [Match(page, 0, span.start, span.end) for page, span in openings]
+    pages = await call.host.store.archive.newest(scope, where, limit)
+    return [Match(page, best_span(page.markdown, "", 0, 1000), 0) for page in pages]
 
 
 def _result(match: Match, arguments: Json) -> Json:
@@ -82,9 +107,9 @@ def _result(match: Match, arguments: Json) -> Json:
     return {
         "url": page.url,
         "title": page.title,
-        "excerpt": page.markdown[match.start : match.end],
-        "source_span": {"start": match.start, "end": match.end},
-        "citation_id": citation_id(page.content_hash, match.start),
+        "excerpt": page.markdown[match.passage.start : match.passage.end],
+        "source_span": {"start": match.passage.start, "end": match.passage.end},
+        "citation_id": citation_id(page.content_hash, match.passage.start),
         "content_hash": page.content_hash,
         "score": float(f"{match.score:.3g}"),
         "fetched_at": timestamp(page.fetched_at),
@@ -92,21 +117,22 @@ def _result(match: Match, arguments: Json) -> Json:
     }
 
 
-async def _clear(call: Call, scope: Scope, query: str, where: Filter) -> int:
-    store = call.host.store
-    if not query:
-        if where == Filter():
-            raise invalid(
-                "clear needs a filter.", "Give url_pattern (`*` for everything), since or query."
-            )
-        return await store.remove(call.owner, where)
-    # A search is content with any of the words; erasing asks for all of them.
-    wanted, doomed = set(query_terms(query)), []
-    for url in await store.urls(scope, where) if wanted else ():
-        versions = await store.history(scope, url)
-        if any(wanted <= set(terms(f"{page.title} {plain(page.markdown)}")) for page in versions):
-            doomed.append(url)
-    return await store.remove(call.owner, doomed)
+async def _clear(call: Call, query: str, where: Filter) -> int:
+    archive = call.host.store.archive
+    if not query and where == Filter():
+        hint = "Give url_pattern (`*` for everything), since or query."
+        raise invalid("clear needs a filter.", hint)
+    doomed = {each.target async for each in each_of(partial(archive.addresses, call.owner, where))}
+    if query:
+        # A search is content with any of the words; erasing asks for all of them.
+        wanted, matching = set(query_terms(query)), set()
+        async for entry in each_of(partial(archive.dump, call.owner)):
+            if wanted and isinstance(entry, Version) and entry.page.url in doomed:
+                if wanted <= set(terms(f"{entry.page.title} {plain(entry.page.markdown)}")):
+                    matching.add(entry.page.url)
+        doomed = matching
+    await erase(call.host, call.owner, doomed)
+    return len(doomed)
 
 
 async def _check(call: Call, urls: list[str], arguments: Json) -> list[Json]:
@@ -127,7 +153,7 @@ async def _check(call: Call, urls: list[str], arguments: Json) -> list[Json]:
                     "error_reason": error.reason,
                 }
             else:
-                change = describe_change(found.previous or found.page, found.page)
+                change = describe_change(found)
                 changes[url] = change | {"current_hash": found.page.content_hash}
         await call.progress(len(changes), len(urls), f"{len(changes)} pages checked")
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import anyio
 
-from outrider import Call, Filter, Match, OutriderError, Scope
+from outrider import Call, Filter, OutriderError, Scope
 from outrider_lib_core.evidence import best_span, fuse, is_english, plain
+from outrider_lib_core.index import Match, by_keywords, by_meaning
 
 _PHRASE = re.compile(r'["“]([^"“”]+)["”]')
 _FUSION_DEPTH = 20
@@ -22,11 +23,11 @@ def _phrases_first(matches: list[Match], query: str) -> list[Match]:
             others.append(match)
             continue
         place = re.search(r"\W+".join(map(re.escape, phrases[0].split())), markdown, re.I)
-        if place and not match.start <= place.start() < match.end:
+        if place and not match.passage.start <= place.start() < match.passage.end:
             span = best_span(
                 markdown, query, markdown.rfind("\n", 0, place.start()) + 1, place.end() + 300
             )
-            holding.append(replace(match, start=span.start, end=span.end))
+            holding.append(replace(match, passage=span))
         else:
             holding.append(match)
     return holding + others
@@ -36,16 +37,15 @@ async def find(
     call: Call, scope: Scope, query: str, where: Filter, limit: int, *, hybrid: bool
 ) -> tuple[list[Match], str | None]:
     """Return the matches, and a warning if meaning could not play its whole part."""
-    store, quoted, warning = call.host.store, bool(_PHRASE.search(query)), None
+    quoted, warning = bool(_PHRASE.search(query)), None
     depth = max(limit, 100 if quoted else _FUSION_DEPTH if hybrid else 0)
     near: list[Match] | None = None
 
-    async def by_meaning() -> None:
+    async def search_by_meaning() -> None:
         nonlocal near, warning
         try:
-            if not call.host.resident:
-                await call.progress(0, None, "Embedding new pages")
-            near = await store.nearest(scope, query, where, max(limit, _FUSION_DEPTH))
+            found = await by_meaning(call, scope, query, where, max(limit, _FUSION_DEPTH))
+            near, warning = found.items, found.note
         except OutriderError as error:
             if error.reason != "no_embeddings":
                 raise
@@ -53,16 +53,15 @@ async def find(
 
     async with anyio.create_task_group() as group:
         if hybrid and is_english(query):
-            group.start_soon(by_meaning)
+            group.start_soon(search_by_meaning)
         elif hybrid:
             warning = "Searched by keywords alone: the embedder knows only English."
-        matches = await store.keyword(scope, query, where, depth)
+        found = await by_keywords(call, scope, query, where, depth)
+    matches, warning = found.items, found.note or warning
     if near is not None:
         by_url = {match.page.url: match for match in (*near, *matches)}
         fused = fuse([match.page.url for match in ranking] for ranking in (matches, near))
         matches = [replace(by_url[url], score=score) for url, score in fused.items()]
-        if pending := await store.unembedded(scope):
-            warning = f"{pending} pages are not embedded yet, and were searched by keywords alone."
     if quoted:
         matches = await anyio.to_thread.run_sync(_phrases_first, matches, query)
     return matches[:limit], warning

@@ -5,10 +5,23 @@ import math
 import time
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from outrider import Filter, Host, Json, OutriderError, Page, Scope, clean_url, compact, invalid
+from outrider import (
+    Host,
+    Json,
+    OutriderError,
+    Page,
+    PageDetails,
+    Scope,
+    Version,
+    clean_url,
+    compact,
+    each_of,
+    invalid,
+)
 
 _DETAILS = {"links": list, "images": list, "metadata": dict, "omitted": dict}
 
@@ -18,10 +31,7 @@ def _line(page: Page) -> str:
         name: getattr(page, name)
         for name in ("url", "title", "fetched_at", "content_hash", "markdown")
     }
-    return (
-        compact(fields | {name: page.details[name] for name in _DETAILS if name in page.details})
-        + "\n"
-    )
+    return compact(fields | {name: getattr(page.details, name) for name in _DETAILS}) + "\n"
 
 
 def _create(path: Path) -> TextIO:
@@ -29,13 +39,13 @@ def _create(path: Path) -> TextIO:
 
 
 async def export_pages(host: Host, options: Namespace) -> int:
-    path, store, scope = options.file, host.store, Scope()
-    urls = await store.urls(scope, Filter())
+    path, urls = options.file, set()
     try:
         with _create(path) as file:
-            for url in reversed(urls):
-                current, versions = await store.page(scope, url), await store.history(scope, url)
-                file.writelines(map(_line, [*versions[:0:-1], current] if current else []))
+            async for entry in each_of(partial(host.store.archive.dump, "")):
+                if isinstance(entry, Version) and entry.scope == Scope() and not entry.page.view:
+                    file.write(_line(entry.page))
+                    urls.add(entry.page.url)
     except OSError as error:
         raise invalid(
             f"{path} cannot be written: {error.strerror}.", "Choose another path."
@@ -64,7 +74,7 @@ def _page(row: Json) -> Page:
         title,
         markdown,
         min(max(when, 0), time.time()),
-        details=details | {"method": "import"},
+        details=PageDetails(**details),
     )
     if page.content_hash != row.get("content_hash", page.content_hash):
         raise ValueError("its markdown does not match its content_hash")
@@ -93,6 +103,8 @@ async def import_pages(host: Host, options: Namespace) -> int:
     # The whole file is checked before anything is stored.
     urls = {page.url for page in _pages(path)}
     for page in _pages(path):
-        await host.store.save(Scope(), page)
+        await host.store.archive.load(
+            [Version(Scope(), page, page.fetched_at, page.fetched_at, True)]
+        )
     print(f"Imported {len(urls)} pages.")
     return 0

@@ -122,10 +122,9 @@ class Crawler:
         self.pages[url] = Page(
             found.page.url, found.page.title, found.page.markdown, found.page.fetched_at
         )
-        before = found.page if found.cached else found.previous
-        self.unchanged += bool(before and before.content_hash == found.page.content_hash)
+        self.unchanged += found.cached or found.baseline == found.page.markdown
         self.frontier.depths.setdefault(found.page.url, self.frontier.depths[url])
-        links = found.page.details.get("links", [])
+        links = found.page.details.links
         if self.follows_links:
             self.graph[found.page.url] = await self.frontier.follow(url, links)
         elif self.arguments.get("extract_links"):

@@ -89,8 +89,8 @@ def _describe(found: PageResult, arguments: Json) -> Json:
     partial = any(arguments.get(name) for name in ("offset", "section", "focus"))
     most = _FEWER_LINKS if arguments.get("max_content_chars", 10**9) <= 4000 else _LINKS
     limit = 0 if partial else None if arguments.get("scope") == "page" else most
-    links = details.get("links", [])
-    metadata = {"title": page.title} | details.get("metadata", {})
+    links = details.links
+    metadata = {"title": page.title} | details.metadata
     reply: Json = {
         "url": page.url,
         "title": page.title,
@@ -99,16 +99,16 @@ def _describe(found: PageResult, arguments: Json) -> Json:
             name: value for name, value in metadata.items() if value and name != "favicon"
         },
         "links": links[:limit],
-        "images": details.get("images", [])[:limit],
+        "images": details.images[:limit],
         "cached": found.cached,
-        "fetch_method": "cache" if found.cached else details["method"],
-        "http_status": details.get("status", 200),
+        "fetch_method": "cache" if found.cached else details.method,
+        "http_status": details.status,
         "content_hash": page.content_hash,
     }
     optional = {
         "total_links": len(links) > len(reply["links"]) and len(links),
-        "omitted": details.get("omitted"),
-        "js_required": details.get("method") == "browser",
+        "omitted": details.omitted,
+        "js_required": details.rendered,
         "cached_at": found.cached and timestamp(page.fetched_at),
         "stale": bool(found.stale),
         "warning": found.stale and f"This stored copy may be out of date. {found.stale}",
@@ -117,7 +117,7 @@ def _describe(found: PageResult, arguments: Json) -> Json:
     if not found.stored:
         reply["stored"] = False
     if found.previous:
-        reply |= describe_change(found.previous, page)
+        reply |= describe_change(found)
     return reply | (found.reply.extras if found.reply else {})
 
 

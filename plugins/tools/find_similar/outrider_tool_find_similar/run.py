@@ -6,7 +6,7 @@ from collections import Counter
 import anyio
 
 from outrider import Call, Json, Page, clean_url, invalid, origin_of
-from outrider_lib_core.evidence import Passage, citing, evidence_item, fuse, telling_words
+from outrider_lib_core.evidence import citing, evidence_item, fuse, telling_words
 from outrider_lib_core.pages import Domains, PageRequest, read
 
 from . import COLD_START_THRESHOLD
@@ -71,9 +71,7 @@ async def run(call: Call, arguments: Json) -> Json:
         (matches[row["url"]], row["relevance_score"]) for row in results if row["url"] in matches
     ]
     evidence = [
-        evidence_item(m.page, Passage(m.start, m.end), score)
-        for m, score in quoted[:_QUOTES]
-        if m.end
+        evidence_item(m.page, m.passage, score) for m, score in quoted[:_QUOTES] if m.passage.end
     ]
     used = [
         name

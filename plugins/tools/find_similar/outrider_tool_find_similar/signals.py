@@ -4,8 +4,17 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from outrider import Call, Filter, Json, Match, OutriderError, Page, Scope
-from outrider_lib_core.evidence import bm25, is_english, plain, query_terms, telling_words, terms
+from outrider import Call, Filter, Json, OutriderError, Page, Scope
+from outrider_lib_core.evidence import (
+    Passage,
+    bm25,
+    is_english,
+    plain,
+    query_terms,
+    telling_words,
+    terms,
+)
+from outrider_lib_core.index import Match, by_keywords, by_meaning
 from outrider_lib_core.pages import Domains, PageRequest, page_key, read, recall
 
 _KEY_WORDS, _WEB_WORDS = 16, 8
@@ -51,15 +60,15 @@ class Signals:
 
 
 async def look_in_store(call: Call, seed: Seed, limit: int, signals: Signals) -> None:
-    store, scope, include = call.host.store, Scope(call.owner), seed.domains.include
+    scope, include = Scope(call.owner), seed.domains.include
     where = Filter(f"*{include[0]}*" if len(include) == 1 else None)
     depth = 2 * limit + (100 if include or seed.domains.exclude else 5)
-    found = await store.keyword(scope, " ".join(seed.words), where, depth)
+    found = (await by_keywords(call, scope, " ".join(seed.words), where, depth)).items
     signals.keywords = [match for match in found if seed.admits(match.page.url, match.page)]
     if not is_english(seed.text):
         return
     try:
-        found = await store.nearest(scope, seed.text, where, depth)
+        found = (await by_meaning(call, scope, seed.text, where, depth)).items
     except OutriderError as error:
         if error.reason != "no_embeddings":
             raise
@@ -107,7 +116,9 @@ async def look_next_door(call: Call, seed: Seed, limit: int, signals: Signals) -
             signals.keywords,
         )
     matches = [
-        Match(page, score, 0, 0) for page, score in zip(pages, scores, strict=True) if score > 0
+        Match(page, Passage(0, 0), score)
+        for page, score in zip(pages, scores, strict=True)
+        if score > 0
     ]
     ranking += sorted(matches, key=lambda match: -match.score)
 

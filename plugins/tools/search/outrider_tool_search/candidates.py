@@ -30,7 +30,7 @@ class Candidate:
     @property
     def dated(self) -> tuple[date | None, str]:
         """Return when the page was published, and who says so."""
-        declared = self.found and self.found.page.details.get("metadata", {}).get("date")
+        declared = self.found and self.found.page.details.metadata.get("date")
         in_url = _DATE_IN_URL.search(self.hit.url)
         claims = {
             "page": day(declared or None),

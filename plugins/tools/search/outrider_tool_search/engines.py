@@ -11,6 +11,7 @@ import anyio
 from outrider import Call, Engine, Filter, Hit, Json, Query, Scope
 from outrider_lib_core.engines import EngineOutcome, ask, choose, health_of
 from outrider_lib_core.evidence import plain
+from outrider_lib_core.index import by_keywords
 
 from .candidates import merge
 from .request import SearchRequest
@@ -38,10 +39,14 @@ async def from_cache(call: Call, request: SearchRequest, limit: int) -> list[Eng
     filters = [Filter(f"*{domain}*") for domain in request.domains.include] or [Filter()]
     for question in request.questions:
         for where in filters:
-            matches = await call.host.store.keyword(Scope(call.owner), question, where, limit)
+            matches = await by_keywords(call, Scope(call.owner), question, where, limit)
             hits = [
-                Hit(m.page.url, m.page.title, plain(m.page.markdown[m.start : m.end]))
-                for m in matches
+                Hit(
+                    m.page.url,
+                    m.page.title,
+                    plain(m.page.markdown[m.passage.start : m.passage.end]),
+                )
+                for m in matches.items
             ]
             answers.append(EngineOutcome(CACHE, hits, cached=True))
     return answers

@@ -19,7 +19,7 @@ _CONFIDENCE = {"page": "high", "engine": "medium", "url": "low"}
 def _result(candidate: Candidate, arguments: Json) -> Json:
     hit, found, score = candidate.hit, candidate.found, explain(candidate)
     published, source = candidate.dated
-    metadata = found.page.details.get("metadata", {}) if found else {}
+    metadata = found.page.details.metadata if found else {}
     optional = {
         "published_date": published and str(published),
         "freshness_signal": published
@@ -57,11 +57,7 @@ def results(candidates: Sequence[Candidate], arguments: Json) -> Json:
             row["markdown_content"] = page.markdown[: paragraph_end(page.markdown, limit)]
             row["content_truncated"] = len(row["markdown_content"]) < len(page.markdown)
             room -= len(row["markdown_content"])
-        shown = (
-            [page.details.get("metadata", {}).get("og_image"), *page.details.get("images", [])]
-            if page
-            else []
-        )
+        shown = [page.details.metadata.get("og_image"), *page.details.images] if page else []
         urls = list(dict.fromkeys(filter(None, [candidate.hit.image_url, *shown])))
         images += [{"url": url, "source_url": row["url"]} for url in urls[:_IMAGES_PER_PAGE]]
     return {"results": rows} | ({"images": images} if arguments.get("include_images") else {})

@@ -1,6 +1,6 @@
 """`web_search` and `url_fetch`: one argument each, for small models."""
 
-from collections.abc import Awaitable, Callable, MutableMapping
+from collections.abc import Awaitable, Callable
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -18,28 +18,20 @@ _MAX_BYTES = 100_000
 _KEPT, _KEPT_SECONDS = 100, 3600
 
 
-class _Replies:
-    def __init__(self, host: Host) -> None:
-        self._by_channel: dict[tuple[str, str], MutableMapping[object, Json]] = {}
-
-    def of(self, call: Call) -> MutableMapping[object, Json]:
-        from cachetools import TTLCache
-
-        self._by_channel = {key: kept for key, kept in self._by_channel.items() if kept}
-        return self._by_channel.setdefault(
-            (call.channel, call.owner), TTLCache(_KEPT, _KEPT_SECONDS)
-        )
-
-
 async def _remembered(
     work: Callable[[Call, Json], Awaitable[Json]], call: Call, arguments: Json
 ) -> Json:
     """A channel's replies are kept in memory, whatever lifetime the page states."""
     if not call.channel:
         return await work(call, arguments)
-    replies, key = call.host.shared(_Replies), (arguments.get("query"), arguments.get("url"))
-    if (reply := replies.of(call).get(key)) is None:
-        reply = replies.of(call)[key] = await work(call, arguments)
+    from outrider_lib_core.pages import memory_of
+
+    name, key = f"replies of {call.channel}", (arguments.get("query"), arguments.get("url"))
+    replies = await memory_of(call.host, call.owner, name, _KEPT, _KEPT_SECONDS)
+    reply: Json | None = replies.get(key)
+    if reply is None:
+        reply = await work(call, arguments)
+        replies.put(key, reply)
     return deepcopy(reply)
 
 

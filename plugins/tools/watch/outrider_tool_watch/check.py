@@ -21,7 +21,11 @@ async def load(call: Call, url: str, selector: str | None) -> PageResult:
 
 
 async def _text(call: Call, content_hash: str | None) -> str | None:
-    pages = await call.host.store.snapshots(Scope(call.owner), content_hash) if content_hash else []
+    pages = (
+        await call.host.store.archive.snapshots(Scope(call.owner), content_hash)
+        if content_hash
+        else []
+    )
     return pages[0].markdown if pages else None
 
 

@@ -30,7 +30,7 @@ async def change(host: Host, job: Json, edit: Callable[[Json], Json | None]) -> 
         done = fields is not None
         return stored and stored | (fields or {})
 
-    changed = await host.store.update(job["owner"], KIND, job["id"], apply)
+    changed = await host.store.records.update(job["owner"], KIND, job["id"], apply)
     return changed if done else None
 
 

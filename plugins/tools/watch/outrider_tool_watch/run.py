@@ -33,18 +33,20 @@ async def run(call: Call, arguments: Json) -> Json:
     if action == "create":
         return await _create(call, arguments)
     if action == "list":
-        return {"jobs": [jobs.shown(job) for job in await store.records(call.owner, jobs.KIND)]}
+        return {
+            "jobs": [jobs.shown(job) for job in await store.records.values(call.owner, jobs.KIND)]
+        }
     if not arguments.get("job_id"):
         raise invalid(f"`{action}` needs a job_id.", "The action `list` shows them.")
-    job = await store.get(call.owner, jobs.KIND, arguments["job_id"].strip())
+    job = await store.records.get(call.owner, jobs.KIND, arguments["job_id"].strip())
     if job is None:
         raise OutriderError(
             "not_found", "There is no such job.", "The action `list` shows them.", status=404
         )
     if action == "delete":
-        await store.put(call.owner, jobs.KIND, job["id"], None)
+        await store.records.delete(call.owner, jobs.KIND, job["id"])
         for number in range(2):
-            await store.put(call.owner, "pin", f"{job['id']} {number}", None)
+            await store.records.delete(call.owner, "pin", f"{job['id']} {number}")
         return await run(call, {"action": "list"})
     reply: Json = {}
     if action == "check":
@@ -68,7 +70,7 @@ async def _check(call: Call, job: Json, budget: int) -> list[Json]:
         await deliver(call, job)
         return [await with_diff(call, job, seen, max(room, 0)) if seen["changed"] else seen]
     # Only what the reply can hold leaves the outbox.
-    waiting = (await call.host.store.get(call.owner, jobs.KIND, job["id"]) or job)["outbox"]
+    waiting = (await call.host.store.records.get(call.owner, jobs.KIND, job["id"]) or job)["outbox"]
     changes: list[Json] = []
     for change in waiting:
         full = await with_diff(call, job, change, max(budget // 2, 200))
@@ -150,9 +152,11 @@ async def _create(call: Call, arguments: Json) -> Json:
             "secret": arguments.get("webhook_secret"),
         }
         for number, pinned in enumerate(sorted(pins[url])):
-            await call.host.store.put(call.owner, "pin", f"{key} {number}", {"url": pinned})
+            await call.host.store.records.put(call.owner, "pin", f"{key} {number}", {"url": pinned})
         created.append(
-            await call.host.store.update(call.owner, jobs.KIND, key, partial(_renewed, new, wished))
+            await call.host.store.records.update(
+                call.owner, jobs.KIND, key, partial(_renewed, new, wished)
+            )
             or new
         )
     reply: Json = {"jobs": [jobs.shown(job) for job in created]}

@@ -62,12 +62,12 @@ async def run_due(host: Host) -> float:
     """Return the seconds until something is next due."""
     places = anyio.Semaphore(_AT_ONCE)
     async with anyio.create_task_group() as group:
-        for job in await host.store.records(None, jobs.KIND):
+        for job in await host.store.records.values(None, jobs.KIND):
             if min(_check_due(job), _delivery_due(job)) <= time.time():
                 group.start_soon(_attend, host, job, places)
     waits = (
         min(_check_due(job), _delivery_due(job)) - time.time()
-        for job in await host.store.records(None, jobs.KIND)
+        for job in await host.store.records.values(None, jobs.KIND)
     )
     return min((wait for wait in waits if wait > 0), default=math.inf)
 

@@ -17,7 +17,7 @@ _SHORT_REST, _LONGEST_REST, _LONGEST_ASKED = 30.0, 3600.0, 86400.0
 
 async def health_of(host: Host, name: str) -> Json:
     """`resting_for` is the seconds until the engine is asked again."""
-    record = await host.store.get(_OWNER, _KIND, name) or {}
+    record = await host.store.records.get(_OWNER, _KIND, name) or {}
     resting = max(record.get("rest_until", 0) - time.time(), 0)
     code = record.get("code")
     return {
@@ -31,14 +31,15 @@ async def health_of(host: Host, name: str) -> Json:
 
 async def is_off_limits(host: Host, name: str) -> bool:
     """Say whether the engine rests, or its service has just turned it away."""
-    record = await host.store.get(_OWNER, _KIND, name) or {}
+    record = await host.store.records.get(_OWNER, _KIND, name) or {}
     until: float = max(record.get("rest_until", 0), record.get("refused_at", 0) + _REFUSAL_SECONDS)
     return until > time.time()
 
 
 async def reset_health(host: Host, name: str | None = None) -> None:
     """Of one engine, or of all."""
-    await (host.store.put(_OWNER, _KIND, name, None) if name else host.store.forget(_OWNER, _KIND))
+    records = host.store.records
+    await (records.delete(_OWNER, _KIND, name) if name else records.forget(_OWNER, _KIND))
 
 
 async def take_turn(host: Host, name: str, interval: float, patience: float) -> float:
@@ -52,9 +53,9 @@ async def take_turn(host: Host, name: str, interval: float, patience: float) -> 
         return record if wait > patience else (record or {}) | {"next_at": now + wait + interval}
 
     if interval:
-        await host.store.update(_OWNER, _KIND, name, reserve)
+        await host.store.records.update(_OWNER, _KIND, name, reserve)
     else:
-        reserve(await host.store.get(_OWNER, _KIND, name))
+        reserve(await host.store.records.get(_OWNER, _KIND, name))
     return wait
 
 
@@ -71,7 +72,7 @@ async def spend_quota(host: Host, name: str, per_minute: int) -> float:
             wait = max(wait, recent[-per_minute] + _QUOTA_SECONDS - now)
         return record if wait else {"sent_at": [*recent, now]}
 
-    await host.store.update(_OWNER, _KIND, f"quota:{name}", spend)
+    await host.store.records.update(_OWNER, _KIND, f"quota:{name}", spend)
     return wait
 
 
@@ -86,7 +87,7 @@ async def hold_back(host: Host, name: str, seconds: float) -> None:
     def delay(record: Json | None) -> Json:
         return (record or {}) | {"next_at": max((record or {}).get("next_at", 0), until)}
 
-    await host.store.update(_OWNER, _KIND, name, delay)
+    await host.store.records.update(_OWNER, _KIND, name, delay)
 
 
 async def note_outcome(
@@ -116,4 +117,4 @@ async def note_outcome(
             "rest_until": now + rest,
         }
 
-    await host.store.update(_OWNER, _KIND, name, change)
+    await host.store.records.update(_OWNER, _KIND, name, change)

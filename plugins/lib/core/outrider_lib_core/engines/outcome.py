@@ -80,7 +80,7 @@ async def ask(
     if lack := engine.lacks():
         return EngineOutcome.skip(engine, "not_configured", f"it lacks {lack}")
     key = content_hash(repr((engine.name, host.settings[url_setting(engine.name)], query)))
-    if not refresh and (saved := await host.store.get(call.owner, "search", key)):
+    if not refresh and (saved := await host.store.records.get(call.owner, "search", key)):
         return EngineOutcome(engine.name, [_revive(hit) for hit in saved["hits"]], cached=True)
     state = await health.health_of(host, engine.name)
     if state["resting_for"] and (state["refused"] or not insist):
@@ -89,7 +89,9 @@ async def ask(
     answer = await _ask_in_turn(host, engine, query, [])
     if answer.hits:
         hits = [asdict(h) | {"published": h.published and str(h.published)} for h in answer.hits]
-        await host.store.put(call.owner, "search", key, {"hits": hits}, host.settings[CACHE_TTL])
+        await host.store.records.put(
+            call.owner, "search", key, {"hits": hits}, host.settings[CACHE_TTL]
+        )
     return answer
 
 

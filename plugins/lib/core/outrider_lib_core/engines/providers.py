@@ -23,11 +23,13 @@ _MOST = 20
 
 
 async def _saved(host: Host) -> list[Json]:
-    return list((await host.store.get(*_KEY) or {}).get("list", []))
+    return list((await host.store.records.get(*_KEY) or {}).get("list", []))
 
 
 async def _edit(host: Host, change: Callable[[list[Json]], list[Json]]) -> None:
-    await host.store.update(*_KEY, lambda old: {"list": change((old or {}).get("list", []))})
+    await host.store.records.update(
+        *_KEY, lambda old: {"list": change((old or {}).get("list", []))}
+    )
 
 
 def _engine(host: Host, row: Json) -> Engine | None:

@@ -43,14 +43,14 @@ async def deliver(host: Host, engine: Engine, request: Request) -> Reply:
     # A new contact or address may be welcome where the old one was not.
     client = (host.user_agent, host.settings[url_setting(engine.name)], origin_of(request.url))
     key = ("*", "engine", f"tier:{content_hash(repr(client))}")
-    if await host.store.get(*key):
+    if await host.store.records.get(*key):
         return await _send(host, engine, request, as_browser=True)
     reply = await _send(host, engine, request, as_browser=False)
     if not _is_refusal(engine, reply):
         return reply
     reply = await _send(host, engine, request, as_browser=True)
     if reply.status == HTTPStatus.OK:
-        await host.store.put(*key, {"as_browser": True}, host.settings[TIER_MEMORY])
+        await host.store.records.put(*key, {"as_browser": True}, host.settings[TIER_MEMORY])
     return reply
 
 
@@ -80,7 +80,7 @@ def _is_refusal(engine: Engine, reply: Reply) -> bool:
 
 def _tls_tier(host: Host) -> FetchTier | None:
     tiers = host.fetch_tiers.values()
-    return next((t for t in tiers if t.kind == "tls-impersonation" and not t.lacks()), None)
+    return next((t for t in tiers if t.impersonates and not t.renders and not t.lacks()), None)
 
 
 async def _send(host: Host, engine: Engine, request: Request, *, as_browser: bool) -> Reply:

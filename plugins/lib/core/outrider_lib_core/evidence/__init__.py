@@ -1,6 +1,6 @@
 """From pages to evidence: terms, passages, ranking and citations."""
 
-from .keywords import best_span, bm25, fuse
+from .keywords import Bm25, best_span, bm25, fuse
 from .passages import Passage, headings, paragraph_end, passages, plain, sentences
 from .quotes import (
     CLIP_BEST_QUOTE,
@@ -18,6 +18,7 @@ from .verdicts import judge
 
 __all__ = [
     "CLIP_BEST_QUOTE",
+    "Bm25",
     "Passage",
     "Ranked",
     "Ranking",

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from .passages import PASSAGE_CHARS, Passage, passages, plain
@@ -13,18 +13,30 @@ _K1, _B = 1.2, 0.6
 _RRF_K = 60
 
 
+class Bm25:
+    """`holders` says how many of `total` texts have each wanted term."""
+
+    def __init__(self, holders: Mapping[str, int], total: int) -> None:
+        self._weights = {t: math.log(1 + (total - n + 0.5) / (n + 0.5)) for t, n in holders.items()}
+
+    def of_counts(self, counts: Mapping[str, int], relative_length: float) -> float:
+        damping = _K1 * (1 - _B + _B * relative_length)
+        return math.fsum(
+            self._weights[t] * n * (_K1 + 1) / (n + damping) for t, n in counts.items()
+        )
+
+    def of_terms(self, text: Sequence[str], usual_length: float) -> float:
+        counts = Counter(filter(self._weights.__contains__, text))
+        return self.of_counts(counts, len(text) / usual_length)
+
+
 def bm25(wanted: Sequence[str], documents: Sequence[Sequence[str]]) -> list[float]:
     """Score each list of terms against the wanted terms."""
     keep = set(wanted)
-    counts = [Counter(filter(keep.__contains__, document)) for document in documents]
-    holders = Counter(term for count in counts for term in count)
-    weight = {t: math.log(1 + (len(documents) - n + 0.5) / (n + 0.5)) for t, n in holders.items()}
+    holders = Counter(term for document in documents for term in keep.intersection(document))
+    scorer = Bm25(holders, len(documents))
     usual = sum(map(len, documents)) / max(len(documents), 1) or 1.0
-    scores = []
-    for count, document in zip(counts, documents, strict=True):
-        damping = _K1 * (1 - _B + _B * len(document) / usual)
-        scores.append(sum(weight[t] * n * (_K1 + 1) / (n + damping) for t, n in count.items()))
-    return scores
+    return [scorer.of_terms(document, usual) for document in documents]
 
 
 def best_span(markdown: str, query: str, start: int = 0, end: int | None = None) -> Passage:

@@ -3,10 +3,14 @@
 import re
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from outrider import Json, Page, http_date
+from outrider import Json, Page, Reply, http_date
 
+from .request import PageResult
+
+_PERMANENT, _PERMANENT_SECONDS = (301, 308), 365 * 86400.0
+_CLOCK_SKEW_SECONDS = 5.0
 _MAX_AGE = re.compile(r'(?<![\w-])max-age\s*=\s*"?(-?\d{1,12})')
 
 
@@ -27,15 +31,31 @@ def lifetime(headers: Mapping[str, str], default: float) -> float:
     return default
 
 
+def redirect_lifetime(redirects: Sequence[Reply], default: float) -> float:
+    """A chain holds as long as its shortest-lived redirect."""
+    lifetimes = (
+        lifetime(hop.headers, _PERMANENT_SECONDS if hop.status in _PERMANENT else default)
+        for hop in redirects
+    )
+    return min(lifetimes, default=default)
+
+
+def is_fresh(page: Page) -> bool:
+    """A copy from the future was stored under a wrong clock, and its age is unknown."""
+    return page.fetched_at - _CLOCK_SKEW_SECONDS <= time.time() < page.fresh_until
+
+
 def timestamp(seconds: float) -> str:
     """Write a time as replies carry it, in UTC."""
     return time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(seconds))
 
 
-def describe_change(old: Page, new: Page) -> Json:
-    if old.content_hash == new.content_hash:
+def describe_change(found: PageResult) -> Json:
+    """Say how a page that the site was asked for differs from the copy before it."""
+    if found.previous is None or found.baseline in (None, found.page.markdown):
         return {"changed": False}
-    before, after = (Counter(filter(None, page.markdown.split("\n"))) for page in (old, new))
+    texts = found.baseline or "", found.page.markdown
+    before, after = (Counter(filter(None, text.split("\n"))) for text in texts)
     added, removed = (after - before).total(), (before - after).total()
     summary = f"{added} lines added, {removed} removed" if added or removed else "lines moved"
-    return {"changed": True, "previous_hash": old.content_hash, "diff_summary": summary}
+    return {"changed": True, "previous_hash": found.previous.content_hash, "diff_summary": summary}

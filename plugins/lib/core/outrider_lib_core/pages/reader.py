@@ -1,21 +1,38 @@
 """Answer from the store where that is right, and otherwise fetch and store."""
 
 import time
-from collections import OrderedDict
 from dataclasses import dataclass, field, replace
 
 import anyio
 
-from outrider import Call, Document, Host, OutriderError, Page, Scope, host_of, require_network
+from outrider import (
+    MB,
+    Call,
+    Host,
+    OutriderError,
+    Page,
+    PageDetails,
+    Redirect,
+    Scope,
+    Source,
+    host_of,
+    require_network,
+)
 
-from ..settings import CACHE_TTL
+from ..settings import CACHE_MAX_MB, CACHE_TTL
 from . import tiers
-from .freshness import lifetime, may_store
+from .background import index_soon
+from .baseline import baseline
+from .extraction import extractor_id
+from .failures import PageStatusError, is_outage
+from .freshness import is_fresh, lifetime, may_store, redirect_lifetime
+from .memory import Memory, memory_of
 from .request import PageRequest, PageResult, login_path, normalized, scope_for, view_key
 
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
-_OUTAGES = ("fetch_failed", "timeout", "blocked_by_challenge", "error_page", "http_429", "http_5")
-_UNSTORED_PAGES = 32
+_GONE = (404, 410)
+_UNSTORED_PAGES, _UNSTORED_SECONDS = 32, 86400.0
+_MAX_SOURCE_BYTES = 5 * MB
 
 
 @dataclass
@@ -24,38 +41,43 @@ class _Flight:
     outcome: PageResult | OutriderError | None = None
 
 
-class _Memory:
+class _Flights:
     def __init__(self, host: Host) -> None:
-        self.flights: dict[object, _Flight] = {}
-        self.unstored: OrderedDict[tuple[Scope, str, str], Page] = OrderedDict()
-        """Pages marked `no-store`: a cut reply can be continued, though the disk never has them."""
+        self.by_request: dict[object, _Flight] = {}
+
+
+async def _unstored(call: Call) -> Memory:
+    """Pages marked `no-store`: a cut reply can be continued, though the disk never has them."""
+    return await memory_of(call.host, call.owner, "unstored", _UNSTORED_PAGES, _UNSTORED_SECONDS)
 
 
 async def recall(call: Call, request: PageRequest) -> Page | None:
     """Return the last copy of a page, however old, without going out."""
     request = normalized(request)
     key = (scope_for(call, request), request.url, view_key(request.view))
-    return call.host.shared(_Memory).unstored.get(key) or await call.host.store.page(*key)
+    unstored: Page | None = (await _unstored(call)).get(key)
+    return unstored or await call.host.store.archive.page(*key)
 
 
 async def snapshot_by_hash(call: Call, request: PageRequest, hash_prefix: str) -> Page:
-    """Look on the shelf of `ask`, and among the owner's public pages."""
+    """Look in the scope of `request`, and among the owner's public pages."""
     scope = scope_for(call, normalized(request) if request.url else request)
     scopes = dict.fromkeys((scope, Scope(scope.owner)))
-    found = [
+    found: list[Page] = [
         page
-        for key, page in call.host.shared(_Memory).unstored.items()
-        if key[0] in scopes and page.content_hash.startswith(hash_prefix.lower())
+        for (kept_in, _, _), page in (await _unstored(call)).items()
+        if kept_in in scopes and page.content_hash.startswith(hash_prefix.lower())
     ]
     for each in scopes:
-        found += await call.host.store.snapshots(each, hash_prefix)
+        found += await call.host.store.archive.snapshots(each, hash_prefix)
     if not found:
-        hint = "It may have been cleared; read the page again by its address."
+        hint = "It may have been cleared or evicted; read the page again by its address."
         raise OutriderError("cache_miss", "No stored snapshot has that hash.", hint, status=404)
     return next((page for page in found if page.url == request.url), found[0])
 
 
 async def read(call: Call, request: PageRequest) -> PageResult:
+    """Return a page, from the store or from its site."""
     found = await _read_once(call, normalized(request))
     if request.vet and found.reply is None:
         request.vet(found.page)
@@ -65,26 +87,18 @@ async def read(call: Call, request: PageRequest) -> PageResult:
 async def _read_once(call: Call, request: PageRequest) -> PageResult:
     """Callers who want the same page at the same time share one request."""
     scope, view = scope_for(call, request), view_key(request.view)
+    index_soon(call.host, scope, changed=False)
     takes_any = request.cache in ("any", "only") or (request.cache == "fresh" and not call.online)
     if takes_any and (page := await recall(call, request)):
-        expired = page.fresh_until <= time.time()
-        return PageResult(page, cached=True, stale="It was not revalidated." if expired else None)
+        stale = None if is_fresh(page) else "It was not revalidated."
+        return PageResult(page, cached=True, stale=stale)
     if request.cache == "only":
         hint = "Fetch it first, or call again in the default mode."
         raise OutriderError("cache_miss", "That page is not stored.", hint, status=404)
     require_network()
-    flights = call.host.shared(_Memory).flights
-    key = (
-        scope,
-        request.url,
-        view,
-        request.cache,
-        request.render_js,
-        request.screenshot,
-        request.keep,
-        request.vet,
-        request.may_be_empty,
-    )
+    flights = call.host.shared(_Flights).by_request
+    manner = request.cache, request.render_js, request.screenshot, request.may_be_empty
+    key = (scope, call.channel, request.url, view, *manner, request.keep, request.vet)
     while (flight := flights.get(key)) and not request.actions:
         await flight.done.wait()
         if isinstance(flight.outcome, OutriderError):
@@ -105,39 +119,48 @@ async def _read_once(call: Call, request: PageRequest) -> PageResult:
 
 def _suits(call: Call, request: PageRequest, page: Page) -> bool:
     """Say whether a stored copy is the kind of answer that is asked for."""
-    if request.actions or request.screenshot:
+    if request.cache == "never" or request.actions or request.screenshot:
         return False
     login = login_path(call.host)
     if request.use_auth and not (login.exists() and login.stat().st_mtime < page.fetched_at):
         return False
-    return request.render_js != "always" or page.details.get("method") == "browser"
+    return request.render_js != "always" or page.details.rendered
+
+
+def _answers_unasked(request: PageRequest, page: Page) -> bool:
+    if request.cache == "confirmed":
+        return is_fresh(page) and not page.details.validators
+    return request.cache == "fresh" and is_fresh(page)
+
+
+def _can_be_confirmed(host: Host, request: PageRequest, page: Page) -> bool:
+    """Validators belong to one address; and a 304 would keep an older extractor's markdown."""
+    extractors = map(extractor_id, host.extractors.values())
+    return page.url == request.url and page.details.extractor in extractors
 
 
 async def _read(call: Call, request: PageRequest, scope: Scope, view: str) -> PageResult:
-    old = await call.host.store.page(scope, request.url, view)
-    usable = old if old and request.cache != "never" and _suits(call, request, old) else None
-    is_fresh = usable and usable.fresh_until > time.time()
-    can_confirm = usable and usable.details.get("validators")
-    if (
-        usable
-        and is_fresh
-        and (request.cache == "fresh" or (request.cache == "confirmed" and not can_confirm))
-    ):
+    host = call.host
+    old = await host.store.archive.page(scope, request.url, view)
+    usable = old if old and _suits(call, request, old) else None
+    if usable and _answers_unasked(request, usable):
         return PageResult(usable, cached=True)
-    # Validators belong to one address, and a redirect may now end at another.
-    known = usable.details.get("validators", {}) if usable and usable.url == request.url else {}
+    validators = {}
+    if usable and _can_be_confirmed(host, request, usable):
+        validators = dict(usable.details.validators)
     if request.before_request:
         await request.before_request()
     try:
-        fetched = await tiers.fetch(call, request, known)
-        if fetched.document is None and fetched.reply.url != request.url:
+        fetched = await tiers.fetch(call, request, validators)
+        if fetched.extracted is None and fetched.reply.url != request.url:
             fetched = await tiers.fetch(call, request, {})
     except OutriderError as error:
-        if usable and request.cache == "fresh" and error.reason.startswith(_OUTAGES):
+        if isinstance(error, PageStatusError) and error.http_status in _GONE:
+            await _withdraw(call, scope, view, {request.url, error.url})
+        if usable and request.cache == "fresh" and is_outage(error):
             return PageResult(usable, cached=True, stale=error.message)
         raise
-    reply = fetched.reply
-    page = _page_of(call.host, fetched, usable, view)
+    reply, page = fetched.reply, _page_of(host, fetched, usable, view)
     if not (page.markdown.strip() or reply.extras):
         if request.may_be_empty:
             return PageResult(page, stored=False, reply=reply)
@@ -145,38 +168,79 @@ async def _read(call: Call, request: PageRequest, scope: Scope, view: str) -> Pa
         raise OutriderError("empty_page", message, "Check the address.", status=422)
     if request.vet:
         request.vet(page)
-    stored = request.keep or may_store(reply.headers)
-    unstored = call.host.shared(_Memory).unstored
-    old = unstored.pop((scope, request.url, view), old)
-    if stored:
-        await call.host.store.save(scope, page, request.url)
-    else:
-        unstored[scope, request.url, view] = unstored[scope, page.url, view] = page
-        while len(unstored) > _UNSTORED_PAGES:
-            unstored.popitem(last=False)
-    return PageResult(page, fetched.document is None, previous=old, stored=stored, reply=reply)
+    return await _keep(call, request, scope, fetched, page, old)
+
+
+async def _withdraw(call: Call, scope: Scope, view: str, urls: set[str]) -> None:
+    unstored = await _unstored(call)
+    for url in urls:
+        unstored.discard((scope, url, view))
+    await call.host.store.archive.withdraw(scope, urls)
+
+
+async def _keep(
+    call: Call,
+    request: PageRequest,
+    scope: Scope,
+    fetched: tiers.Fetched,
+    page: Page,
+    stored_before: Page | None,
+) -> PageResult:
+    host, reply, unstored = call.host, fetched.reply, await _unstored(call)
+    urls = {request.url, page.url}
+    previous = unstored.get((scope, request.url, page.view)) or stored_before
+    result = PageResult(
+        page,
+        cached=fetched.extracted is None,
+        previous=previous,
+        baseline=await baseline(host, scope, previous, page) if previous else None,
+        reply=reply,
+    )
+    is_known = stored_before is not None and stored_before.content_hash == page.content_hash
+    if not (request.keep or is_known or may_store(reply.headers)):
+        await _withdraw(call, scope, page.view, urls)
+        for url in urls:
+            unstored.put((scope, url, page.view), page)
+        return replace(result, stored=False)
+    for url in urls:
+        unstored.discard((scope, url, page.view))
+    redirect = source = None
+    if request.url != page.url:
+        seconds = redirect_lifetime(reply.redirects, host.settings[CACHE_TTL])
+        redirect = Redirect(scope, page.view, request.url, page.url, page.fetched_at + seconds)
+    may_keep_source = request.keep or may_store(reply.headers)
+    if fetched.extracted and may_keep_source and len(reply.body) <= _MAX_SOURCE_BYTES:
+        source = Source(reply.headers.get("content-type", ""), reply.body)
+    quota = host.settings[CACHE_MAX_MB] * MB
+    evicted = await host.store.archive.save(
+        scope, page, redirect=redirect, source=source, quota=quota
+    )
+    index_soon(host, scope)
+    return replace(result, evicted=evicted)
 
 
 def _page_of(host: Host, fetched: tiers.Fetched, confirmed: Page | None, view: str) -> Page:
-    reply, document, now = fetched.reply, fetched.document, time.time()
-    if document is None and confirmed is not None:
-        seconds = lifetime(reply.headers, confirmed.details["lifetime"])
+    reply, now = fetched.reply, time.time()
+    if fetched.extracted is None:
+        assert confirmed
+        seconds = lifetime(reply.headers, confirmed.details.lifetime)
         return replace(confirmed, fetched_at=now, fresh_until=now + seconds)
-    document = document or Document("")
+    document, rendered = fetched.extracted.document, fetched.tier.renders
     seconds = lifetime(reply.headers, host.settings[CACHE_TTL])
     validators = {
-        request: reply.headers[told]
-        for told, request in _VALIDATORS.items()
-        if told in reply.headers
+        asking: reply.headers[told] for told, asking in _VALIDATORS.items() if told in reply.headers
     }
-    details = {
-        "method": fetched.tier.kind,
-        "status": reply.status,
-        "lifetime": seconds,
-        "validators": {} if fetched.tier.kind == "browser" else validators,
-        "metadata": document.metadata,
-        "links": list(document.links),
-        "images": list(document.images),
-        "omitted": document.omitted,
-    }
+    details = PageDetails(
+        method=fetched.tier.kind,
+        rendered=rendered,
+        extractor=fetched.extracted.extractor,
+        status=reply.status,
+        lifetime=seconds,
+        # A shell can stay the same while what its scripts show changes.
+        validators={} if rendered else validators,
+        metadata=document.metadata,
+        links=list(document.links),
+        images=list(document.images),
+        omitted=document.omitted,
+    )
     return Page(reply.url, document.title, document.markdown, now, now + seconds, view, details)

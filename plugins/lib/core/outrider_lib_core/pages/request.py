@@ -22,6 +22,8 @@ from outrider import (
     split_credentials,
 )
 
+LOGIN = "login"
+"""The `access` of pages read with the stored login."""
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 _OURS_TO_SET = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
@@ -62,7 +64,11 @@ class PageResult:
     """Why a copy past its lifetime answered."""
     previous: Page | None = None
     """The stored copy that the site's answer was compared with."""
+    baseline: str | None = None
+    """Its markdown as today's extractor would write it: compare the page with this."""
     stored: bool = True
+    evicted: Sequence[str] = ()
+    """The addresses of the pages that made room for it."""
     reply: Reply | None = None
 
 
@@ -85,13 +91,18 @@ def scope_for(call: Call, request: PageRequest) -> Scope:
         )
         used = json.dumps([headers, list(request.actions), request.use_auth], sort_keys=True)
         return Scope(call.owner, content_hash(used))
-    return Scope(call.owner, "login" if request.use_auth else "")
+    return Scope(call.owner, LOGIN if request.use_auth else "")
 
 
 def view_key(view: View) -> str:
     if view.selector:
         return f"selector {view.selector}"
     return "" if view.scope == "main" else view.scope
+
+
+def view_of(key: str) -> View:
+    kind, _, selector = key.partition(" ")
+    return View("page" if kind == "page" else "main", selector or None)
 
 
 def login_path(host: Host) -> Path:

@@ -1,0 +1,157 @@
+"""Search stored pages. The index finds candidates, and exact counts rank them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from outrider import Call, Filter, KeywordCandidates, OutriderError, Page, Scope, each_of
+
+from ..evidence import Bm25, Passage, query_terms
+from ..pages import index_soon
+from .indexer import Indexer
+
+# An index's own order is rough, so it gives more passages than are kept.
+_PASSAGES, _SPARE_PASSAGES = 60, 40
+_DEEPER = (1, 10, 100)
+# How much the whole page counts beside its passage; chosen on SciFact and on manuals.
+_PAGE_WEIGHT = 2.0
+_EMBEDDING_SECONDS_IN_SERVER, _EMBEDDING_SECONDS_IN_COMMAND = 1.0, 30.0
+
+
+@dataclass(frozen=True)
+class Match:
+    page: Page
+    passage: Passage
+    score: float
+
+
+@dataclass(frozen=True)
+class Matches:
+    items: list[Match]
+    """The best passage of each page, the best first."""
+    note: str | None = None
+    """Why some pages were not searched."""
+
+
+@dataclass(frozen=True)
+class _Scored:
+    key: int
+    start: int
+    end: int
+    score: float
+
+
+def _best_first(scored: Iterable[_Scored]) -> list[_Scored]:
+    return sorted(scored, key=lambda each: (-round(each.score, 6), each.key, each.start))
+
+
+def _best_of_each_page(scored: Iterable[_Scored]) -> list[_Scored]:
+    best: dict[int, _Scored] = {}
+    for each in _best_first(scored):
+        best.setdefault(each.key, each)
+    return list(best.values())
+
+
+def _score(wanted: Sequence[str], found: KeywordCandidates, keep: int) -> list[_Scored]:
+    if not found.passages:
+        return []
+    bm25 = Bm25({term: found.frequencies.get(term, 0) for term in wanted}, found.total_passages)
+    usual = found.total_terms / found.total_passages
+    passages = _best_first(
+        _Scored(each.key, each.start, each.end, bm25.of_terms(each.terms, usual))
+        for each in found.passages
+    )[:keep]
+    usual = found.total_terms / found.total_pages
+    pages = {key: bm25.of_counts(p.counts, p.length / usual) for key, p in found.pages.items()}
+    return [
+        _Scored(each.key, each.start, each.end, each.score + _PAGE_WEIGHT * pages[each.key])
+        for each in passages
+    ]
+
+
+async def _update(call: Call, scope: Scope) -> str | None:
+    try:
+        await call.host.shared(Indexer).update(scope, call.progress)
+    except OutriderError as error:
+        if error.reason != "disk_full":
+            raise
+        return "The disk is full, so pages that are not indexed yet were not searched."
+    finally:
+        index_soon(call.host, scope, changed=False)
+    return None
+
+
+async def _keys(call: Call, scope: Scope, where: Filter) -> Collection[int] | None:
+    if where == Filter():
+        return None
+    return [key async for key in each_of(partial(call.host.store.archive.keys, scope, where))]
+
+
+async def _matches(call: Call, scope: Scope, best: Sequence[_Scored]) -> list[Match]:
+    pages = await call.host.store.archive.pages(scope, [each.key for each in best])
+    return [
+        Match(pages[each.key], Passage(each.start, each.end), each.score)
+        for each in best
+        if each.key in pages
+    ]
+
+
+async def by_keywords(call: Call, scope: Scope, query: str, where: Filter, limit: int) -> Matches:
+    wanted = query_terms(query)
+
+    async def search() -> Matches:
+        note, only = await _update(call, scope), await _keys(call, scope, where)
+        for factor in _DEEPER:  # One page can hold many of the best passages.
+            keep = factor * max(_PASSAGES, 3 * limit)
+            found = await call.host.store.index.search(scope, wanted, only, keep + _SPARE_PASSAGES)
+            best = _best_of_each_page(_score(wanted, found, keep))
+            if len(best) >= limit or len(found.passages) < keep:
+                break
+        return Matches(await _matches(call, scope, best[:limit]), note)
+
+    return await call.host.shared(Indexer).repairing(search)
+
+
+async def by_meaning(call: Call, scope: Scope, text: str, where: Filter, limit: int) -> Matches:
+    """Scores are cosines. Raise `no_embeddings` if the store or the model cannot do this."""
+    host, indexer = call.host, call.host.shared(Indexer)
+    if not host.store.index.holds_vectors:
+        raise _no_embeddings("This store searches by keywords alone.", "Use the lancedb store.")
+    if (embedder := indexer.embedder) is None:
+        raise _no_embeddings("No embedder is switched on.", "See the EMBEDDER setting.")
+    if reason := await embedder.load():
+        raise _no_embeddings(f"No embeddings: {reason}", "Keyword search still works.")
+    [vector] = await embedder.embed([text])
+
+    async def search() -> Matches:
+        note = await _update(call, scope) or await _embed(call, scope)
+        only = await _keys(call, scope, where)
+        for factor in _DEEPER:
+            count = 3 * factor * limit
+            found = await host.store.index.nearest(scope, embedder.identity, vector, only, count)
+            best = _best_of_each_page(_Scored(n.key, n.start, n.end, n.cosine) for n in found)
+            if len(best) >= limit or len(found) < count:
+                break
+        return Matches(await _matches(call, scope, best[:limit]), note)
+
+    return await indexer.repairing(search)
+
+
+async def _embed(call: Call, scope: Scope) -> str | None:
+    indexer, resident = call.host.shared(Indexer), call.host.resident
+    seconds = _EMBEDDING_SECONDS_IN_SERVER if resident else _EMBEDDING_SECONDS_IN_COMMAND
+    try:
+        left = await indexer.embed(scope, seconds, call.progress)
+    except OutriderError as error:
+        if error.reason != "disk_full":
+            raise
+        left = await indexer.unembedded(scope)
+    if not left:
+        return None
+    index_soon(call.host, scope)
+    remedy = "" if resident else " `outrider index` finishes them."
+    return f"{left} pages are not embedded yet, and were searched by keywords alone.{remedy}"
+
+
+def _no_embeddings(message: str, hint: str) -> OutriderError:
+    return OutriderError("no_embeddings", message, hint, status=503)

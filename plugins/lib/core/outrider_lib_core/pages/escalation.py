@@ -1,0 +1,108 @@
+"""Go through the tiers, cheapest first, passing over those that cannot help."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from outrider import AddressRefusedError, FetchTier, Host, OutriderError, Reply, Visit
+
+from .hedge import first_reply
+
+Obstacle = Literal["failure", "refusal", "challenge", "shell", "error"]
+"""No reply; a plain 403; a bot check; a frame for scripts to fill; an error page with status 200."""
+
+GET_A_BROWSER = "Run `outrider warmup --browser`, or install Chrome or Chromium."
+
+
+def no_browser(message: str) -> OutriderError:
+    return OutriderError("browser_engine_unavailable", message, GET_A_BROWSER, status=503)
+
+
+def is_plain(tier: FetchTier) -> bool:
+    return not (tier.renders or tier.impersonates)
+
+
+class _Contained(FetchTier):
+    """A tier whose bug costs only its own attempt."""
+
+    def __init__(self, host: Host, tier: FetchTier) -> None:
+        self._host, self._tier = host, tier
+        self.name, self.kind = tier.name, tier.kind
+        self.renders, self.impersonates = tier.renders, tier.impersonates
+
+    def lacks(self) -> str | None:
+        return self._tier.lacks()
+
+    async def fetch(self, visit: Visit) -> Reply:
+        try:
+            return await self._tier.fetch(visit)
+        except OutriderError:
+            raise
+        except Exception as error:
+            self._host.log("warning", "fetch tier failed", tier=self.name, exc_info=error)
+            message = f"The tier {self.name} failed ({type(error).__name__})."
+            raise OutriderError("fetch_failed", message, "See the log on stderr.") from None
+
+
+class Escalation:
+    """Call `next` until a reply will do, and `blocked` for each that will not."""
+
+    def __init__(self, host: Host, tiers: Sequence[FetchTier], visit: Visit) -> None:
+        self._left: list[FetchTier] = [_Contained(host, tier) for tier in tiers]
+        self._visit = visit
+        self.obstacle: Obstacle | None = None
+        self.failure: OutriderError | None = None
+
+    def _may_help(self, tier: FetchTier) -> bool:
+        match self.obstacle:
+            case "failure":
+                return is_plain(tier)
+            case "refusal":
+                return not tier.renders
+            case "shell":
+                return tier.renders
+            case "error":
+                return False
+        return True
+
+    def _take(self) -> FetchTier | None:
+        while self._left:
+            tier = self._left.pop(0)
+            if self._may_help(tier) and not tier.lacks():
+                return tier
+        return None
+
+    async def _ask(self, tier: FetchTier, visit: Visit) -> tuple[FetchTier, Reply]:
+        backups = (t for t in self._left if t.impersonates and not t.renders and not t.lacks())
+        if not is_plain(tier) or (backup := next(backups, None)) is None:
+            return tier, await tier.fetch(visit)
+        answered, reply = await first_reply(tier, backup, visit)
+        if answered is backup:
+            self._left.remove(backup)
+            self.obstacle = self.obstacle or "refusal"
+        return answered, reply
+
+    async def next(self, validators: dict[str, str]) -> tuple[FetchTier, Reply] | None:
+        while tier := self._take():
+            request = self._visit.request
+            if not tier.renders:
+                request = replace(request, headers={**request.headers, **validators})
+            try:
+                return await self._ask(tier, replace(self._visit, request=request))
+            except OutriderError as error:
+                self._failed(tier, error)
+        return None
+
+    def _failed(self, tier: FetchTier, error: OutriderError) -> None:
+        if self.failure is None or self.obstacle in ("shell", "failure"):
+            self.failure = error
+        has_acted = self._visit.actions and error.reason != "browser_engine_unavailable"
+        if isinstance(error, AddressRefusedError) or has_acted:
+            self._left.clear()
+        elif is_plain(tier) and self.obstacle is None:
+            self.obstacle = "failure"
+
+    def blocked(self, obstacle: Obstacle, failure: OutriderError) -> None:
+        self.obstacle, self.failure = obstacle, failure
+        if self._visit.actions:  # A click is not made twice.
+            self._left.clear()

@@ -1,0 +1,94 @@
+"""The archive's contract, on the ledger."""
+
+import math
+from collections.abc import Collection, Sequence
+from sqlite3 import Connection
+
+import anyio
+
+from outrider import (
+    Address,
+    Archive,
+    ArchiveStats,
+    Batch,
+    Changes,
+    Entry,
+    Filter,
+    Page,
+    Redirect,
+    Scope,
+    Source,
+    Version,
+)
+
+from . import backup, erasure, queries, versions
+from .database import Database
+from .eviction import evict
+
+
+class SqliteArchive(Archive):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def save(
+        self,
+        scope: Scope,
+        page: Page,
+        *,
+        redirect: Redirect | None = None,
+        source: Source | None = None,
+        quota: float = math.inf,
+    ) -> list[str]:
+        def save(db: Connection) -> list[str]:
+            version = versions.save(db, scope, page, redirect, source)
+            return evict(db, scope.owner, quota, spare=version)
+
+        return await self._database.write(save)
+
+    async def withdraw(self, scope: Scope, urls: Collection[str]) -> None:
+        await self._database.write(versions.withdraw, scope, urls)
+
+    async def pin(self, owner: str, holder: str, hashes: Collection[str]) -> None:
+        await self._database.write(versions.pin, owner, holder, hashes)
+
+    async def page(self, scope: Scope, url: str, view: str = "") -> Page | None:
+        return await self._database.read(queries.page, scope, url, view)
+
+    async def snapshots(self, scope: Scope, hash_prefix: str) -> list[Page]:
+        return await self._database.read(queries.snapshots, scope, hash_prefix.lower())
+
+    async def source(self, scope: Scope, page: Page) -> Source | None:
+        return await self._database.read(queries.source, scope, page)
+
+    async def history(self, scope: Scope, url: str, after: str = "") -> Batch[Version]:
+        return await self._database.read(queries.history, scope, url, after)
+
+    async def newest(self, scope: Scope, where: Filter, limit: int) -> list[Page]:
+        return await self._database.read(queries.newest, scope, where, limit)
+
+    async def stats(self, scope: Scope) -> ArchiveStats:
+        return await self._database.read(queries.stats, scope)
+
+    async def keys(self, scope: Scope, where: Filter, after: str = "") -> Batch[int]:
+        return await self._database.read(queries.keys, scope, where, after)
+
+    async def pages(self, scope: Scope, keys: Collection[int]) -> dict[int, Page]:
+        return await self._database.read(queries.pages, scope, keys)
+
+    async def changes(self, scope: Scope, position: str, limit: int) -> Changes:
+        return await self._database.glance(queries.changes, scope, position, limit)
+
+    async def addresses(self, owner: str, where: Filter, after: str = "") -> Batch[Address]:
+        return await self._database.read(queries.addresses, owner, where, after)
+
+    async def remove(self, owner: str, urls: Collection[str]) -> None:
+        await anyio.to_thread.run_sync(erasure.remove, self._database, owner, urls)
+
+    async def dump(self, owner: str | None, after: str = "") -> Batch[Entry]:
+        return await self._database.read(backup.dump, owner, after)
+
+    async def load(self, entries: Sequence[Entry]) -> None:
+        await self._database.write(backup.load, entries)
+
+    async def check(self, *, thorough: bool = False) -> None:
+        await anyio.to_thread.run_sync(self._database.check, thorough)
