@@ -29,7 +29,7 @@ from ._contracts.index import (
 from ._contracts.models import LLM, Embedder, LocalModel, Ranker
 from ._contracts.page import Document, Extractor, FetchTier, View, Visit
 from ._contracts.part import Part, Worker
-from ._contracts.policy import Grant, Policy
+from ._contracts.policy import Caller, Grant, Policy
 from ._contracts.records import Record, Records, new_version
 from ._contracts.snapshot import (
     Batch,
@@ -81,6 +81,7 @@ __all__ = [
     "Backlog",
     "Batch",
     "Call",
+    "Caller",
     "Changes",
     "Command",
     "ConnectionDroppedError",

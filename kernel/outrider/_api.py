@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
+from ._contracts.policy import Caller
 from ._errors import Json, invalid
 from ._host import Host
 from ._settings import Settings
@@ -27,7 +28,7 @@ class Outrider(AsyncTools):
     ) -> None:
         if (server and settings) or (token and not server):
             raise invalid("A server has its own settings, and only a server takes a token.")
-        self._channel = channel
+        self._caller = Caller.user(channel)
         self._remote: Remote | None = None
         self._open = False
         self._runner: AbstractAsyncContextManager[object]
@@ -54,7 +55,7 @@ class Outrider(AsyncTools):
             names = await self._remote.positional(tool) if values else ()
             return await self._remote.call(tool, _named(names, values, arguments))
         named = _named(self.host.tool(tool).positional, values, arguments)
-        return await self.host.call(tool, named, channel=self._channel)
+        return await self.host.call(tool, named, caller=self._caller)
 
     def __getattr__(self, name: str) -> Callable[..., Awaitable[Json]]:
         if name.startswith("_") or name == "host" or not (self._remote or name in self.host.tools):

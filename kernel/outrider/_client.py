@@ -12,7 +12,7 @@ from ._cookies import cookies_in, to_cookie
 from ._errors import OutriderError, invalid
 from ._failures import explain, suspect_proxy
 from ._guard import Guard
-from ._network import require_network
+from ._network import use_network
 from ._proxies import Proxies
 from ._sockets import GuardedTransport
 from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
@@ -45,7 +45,7 @@ class Client:
 
     async def send(self, request: Request, via: httpx.AsyncBaseTransport | None = None) -> Reply:
         """Return the reply, whatever its status. `via` must apply the guard by itself."""
-        require_network()
+        await use_network()
         url, credentials = split_credentials(clean_url(request.url))
         request = replace(request, headers={**credentials, **request.headers})
         try:

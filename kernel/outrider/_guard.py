@@ -11,7 +11,7 @@ from ipaddress import IPv4Address, IPv6Address
 import anyio
 
 from ._errors import AddressRefusedError, OutriderError
-from ._network import require_network
+from ._network import use_network
 from ._proxies import Proxies
 
 Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
@@ -74,7 +74,7 @@ class Guard:
         proxy = self.proxy_for(scheme, host, port)
         if proxy is None:
             return Route(await self.resolve(host, port, trusted=trusted))
-        require_network()
+        await use_network()
         addresses = await self._look_up_briefly(host, port)
         # The proxy may pick any of the addresses, so one that is refused refuses the name.
         for address in addresses:
@@ -86,7 +86,7 @@ class Guard:
 
     async def resolve(self, host: str, port: int, *, trusted: bool = False) -> list[str]:
         """Return the addresses of `host` that may be used. Connect to these, never to the name."""
-        require_network()
+        await use_network()
         addresses = await self._look_up(host, port)
         if not addresses:
             hint = (

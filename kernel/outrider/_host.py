@@ -2,10 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import anyio
@@ -15,16 +15,17 @@ from ._budget import fit, surely_fits
 from ._contracts.engine import Engine
 from ._contracts.models import LLM, Embedder, Ranker
 from ._contracts.page import Extractor, FetchTier
-from ._contracts.policy import Grant, Policy
+from ._contracts.policy import Caller, Grant, Policy
 from ._contracts.store import Store
 from ._contracts.tool import Tool
 from ._errors import Json, OutriderError, first_error
 from ._guard import Guard, Resolver
 from ._loader import Plugins
 from ._log import Log
-from ._network import network
+from ._network import Permit, current_permit, network, network_off
 from ._proxies import Proxies
 from ._settings import ALLOW_PRIVATE, CONTACT, LOG_LEVEL, STORE, Settings, bad_setting
+from ._supervision import supervise
 
 if TYPE_CHECKING:
     from ._client import Client
@@ -56,6 +57,10 @@ class Call:
     """What this request has used so far, such as calls to a language model."""
 
     started: float = field(default_factory=time.monotonic)
+    tool_name: str = ""
+    """The tool that was called, which the channel must keep for the call to go on."""
+    token: str = field(default="", repr=False)
+    """The channel's token that made the call, if one did."""
 
     @property
     def llm(self) -> LLM | None:
@@ -88,6 +93,8 @@ class Host:
         self.plugins = Plugins(self, plugins or {}, installed=installed)
         self.resident = False
         """The process outlives a call, so work can be left to the background."""
+        self.admit: Callable[[Caller], AbstractContextManager[object]] = nullcontext
+        """Surrounds every call, and may refuse it. A server puts its limits here."""
         self._shared: dict[object, Any] = {}
         self._exit = AsyncExitStack()
         self._running = 0
@@ -171,13 +178,21 @@ class Host:
         self._exit.push_async_callback(close)
 
     def spawn(self, work: Callable[[], Awaitable[object]]) -> None:
-        """Run `work` in the background, until it ends or the host closes."""
+        """Run `work` in the background, until it ends or the host closes.
+
+        If a channel's call spawned it, then from its first request on it is that call's: it is
+        counted and stopped with it. Until then it may be the upkeep of something shared.
+        """
+        parent = current_permit()
+        permit = parent and Permit(parent.check, parent.release, parent=parent)
 
         async def logged() -> None:
             try:
-                await work()
-            except Exception:
-                self.log("error", "background work failed", exc_info=True)
+                async with supervise(permit, once_used=True) if permit else nullcontext():
+                    await work()
+            except Exception as error:
+                if permit is None or error is not permit.error:
+                    self.log("error", "background work failed", exc_info=True)
 
         self._tasks.start_soon(logged)
 
@@ -192,22 +207,64 @@ class Host:
     async def grant(self, channel: str) -> Grant:
         if not channel:
             return Grant()
+        return await self._required_policy().grant(channel)
+
+    def _required_policy(self) -> Policy:
         if self.policy is None:
             hint = "Install outrider-policy-channels."
             raise OutriderError("not_installed", "Channels are not installed.", hint, status=503)
-        return await self.policy.grant(channel)
+        return self.policy
 
     async def tools_for(self, channel: str) -> list[Tool]:
         return list(filter((await self.grant(channel)).allows, self.tools.values()))
 
     async def call_for(self, channel: str, name: str) -> Call:
         """Return the call under which a tool runs for a channel, unless it is switched off there."""
-        tool, grant = self.tool(name), await self.grant(channel)
+        return self._call_under(await self.grant(channel), channel, self.tool(name))
+
+    def _call_under(self, grant: Grant, channel: str, tool: Tool) -> Call:
         if not grant.allows(tool):
-            message = f"{name} is switched off for the channel {channel!r}."
+            message = f"{tool.name} is switched off for the channel {channel!r}."
             hint = f"Switch the category `{tool.category}` on for it."
             raise OutriderError("tool_disabled", message, hint, status=403)
-        return Call(self, grant.owner, channel, grant.online)
+        return Call(self, grant.owner, channel, grant.online, tool_name=tool.name)
+
+    @asynccontextmanager
+    async def supervised(self, call: Call) -> AsyncIterator[None]:
+        """Cancel the body, and raise, if the call's channel is deleted or loses what it needs.
+
+        It is for work that runs outside `Host.call`, and counts nothing against a rate limit.
+        """
+        with network(online=call.online):
+            if not call.channel:
+                yield
+                return
+            await self._check(call)
+            async with supervise(self._permit(call, parent=current_permit())):
+                yield
+
+    def _permit(
+        self,
+        call: Call,
+        charge: Callable[[], Awaitable[None]] | None = None,
+        parent: Permit | None = None,
+    ) -> Permit:
+        release = partial(self._required_policy().release, call.channel, call.owner)
+        return Permit(partial(self._check, call), release, charge, parent)
+
+    async def _check(self, call: Call) -> None:
+        """Raise unless the channel still has all that it had when the call began."""
+        grant = await self.grant(call.channel)
+        if call.owner and call.owner != grant.owner:
+            message = f"The channel {call.channel!r} was deleted."
+            raise OutriderError("not_found", message, "Call again, in the new one.", status=404)
+        if call.token and await self._required_policy().channel_of(call.token) != call.channel:
+            hint = "Ask the admin for a new one."
+            raise OutriderError("unauthorized", "The token was revoked.", hint, status=401)
+        if call.tool_name:
+            self._call_under(grant, call.channel, self.tool(call.tool_name))
+        if call.online and not grant.online:
+            raise network_off()
 
     async def quiet(self, seconds: float) -> None:
         """Wait until no call has run for `seconds`, so that background work yields to callers."""
@@ -228,7 +285,7 @@ class Host:
         name: str,
         arguments: Mapping[str, Any],
         *,
-        channel: str = "",
+        caller: Caller,
         progress: Progress = _ignore,
         sampler: LLM | None = None,
         default_budget: bool = True,
@@ -237,15 +294,16 @@ class Host:
         started, outcome = time.monotonic(), "cancelled"
         self._running += 1
         try:
-            tool, call = self.tool(name), await self.call_for(channel, name)
+            tool, grant = self.tool(name), await self.grant(caller.channel)
+            call = self._call_under(grant, caller.channel, tool)
             values = prepare(tool.input_schema, arguments)
-            if channel and self.policy:
-                await self.policy.charge(channel, tool)
             apart = tool.attachments if arguments.get("max_tokens_out") is None else ()
             if not default_budget and arguments.get("max_tokens_out") is None:
                 del values["max_tokens_out"]
-            call = replace(call, progress=progress, sampler=sampler)
-            reply = await self._run(tool, call, values, apart)
+            call = replace(call, progress=progress, sampler=sampler, token=caller.token)
+            with self.admit(caller):
+                async with self._metered(call, tool, grant) if caller.channel else nullcontext():
+                    reply = await self._run(tool, call, values, apart)
             outcome = "ok"
             return reply
         except Exception as raised:
@@ -257,6 +315,20 @@ class Host:
             self._last_call = time.monotonic()
             elapsed = round(1000 * (self._last_call - started))
             self.log("info", "call", tool=name[:60], outcome=outcome, ms=elapsed)
+
+    @asynccontextmanager
+    async def _metered(self, call: Call, tool: Tool, grant: Grant) -> AsyncIterator[None]:
+        charge = partial(self._required_policy().charge, call.channel, tool)
+        if call.token:
+            # It may have been revoked since it was shown, as in a long session.
+            await self._check(call)
+        if grant.always_counts(tool):
+            await charge()
+            permit = self._permit(call)
+        else:
+            permit = self._permit(call, charge)
+        async with supervise(permit):
+            yield
 
     async def _run(self, tool: Tool, call: Call, values: Json, apart: Sequence[str]) -> Json:
         with anyio.move_on_after(tool.deadline), network(online=call.online):

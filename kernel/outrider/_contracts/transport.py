@@ -22,5 +22,8 @@ class Command(Part):
 
 class Transport(Part, Protocol):
     def routes(self) -> AbstractAsyncContextManager[Sequence[Any]]:
-        """Yield the Starlette routes that `outrider serve` carries while it runs."""
+        """Yield the Starlette routes that `outrider serve` carries while it runs.
+
+        A route passes `caller_of(request.scope)` to `Host.call`; the server refuses any other.
+        """
         ...

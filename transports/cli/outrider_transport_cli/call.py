@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from outrider import Host, Tool, printable
+from outrider import Caller, Host, Tool, printable
 
 from .flags import arguments_of
 
@@ -66,7 +66,7 @@ async def run_tool(host: Host, tool: Tool, options: Namespace) -> int:
         reply = await host.call(
             tool.name,
             arguments,
-            channel=options.channel or "",
+            caller=Caller.user(options.channel or ""),
             progress=progress,
             default_budget=False,
         )

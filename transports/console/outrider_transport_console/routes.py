@@ -44,7 +44,8 @@ def console_routes(host: Host) -> list[Route]:
         return HTMLResponse(html, headers=headers)
 
     async def caller(request: Request) -> Response:
-        return json_reply(vars(caller_of(request.scope)))
+        who = caller_of(request.scope)
+        return json_reply({"channel": who.channel, "is_admin": who.is_admin})
 
     async def snapshot(request: Request) -> Response:
         """Only a reply that the caller was given names a whole hash, so no category guards this."""

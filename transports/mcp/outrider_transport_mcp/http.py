@@ -7,10 +7,9 @@ import anyio
 from anyio.abc import TaskGroup, TaskStatus
 from starlette.types import Receive, Scope, Send
 
-from outrider import Host
-from outrider_transport_server.gate import Caller, caller_of
+from outrider import Caller, Host
+from outrider_transport_server.gate import caller_of
 from outrider_transport_server.replies import MAX_BODY
-from outrider_transport_server.slots import Slots
 
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -31,7 +30,7 @@ class Endpoint:
 
         from .server import build
 
-        server = build(self._host, caller.channel, self._host.shared(Slots).taken)
+        server = build(self._host, caller)
         manager = StreamableHTTPSessionManager(
             server, max_request_body_size=MAX_BODY, max_sessions=_SESSIONS
         )

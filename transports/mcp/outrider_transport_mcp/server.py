@@ -1,13 +1,12 @@
 """The host's tools as an MCP server."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
 from typing import Any
 
 from mcp import MCPError, types
 from mcp.server import InitializationOptions, NotificationOptions, Server, ServerRequestContext
 
-from outrider import VERSION, Host, Json, OutriderError, Tool, compact, invalid
+from outrider import VERSION, Caller, Host, Json, OutriderError, Tool, compact, invalid
 
 from .changes import Changes
 from .sampling import Sampler
@@ -90,16 +89,12 @@ class _Server(Server[Any]):
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
-def build(
-    host: Host, channel: str, slot: Callable[[], AbstractContextManager[None]] = nullcontext
-) -> Server[Any]:
-    """Each call runs inside `slot`, which may refuse it."""
-
+def build(host: Host, caller: Caller) -> Server[Any]:
     async def list_tools(
         context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         try:
-            tools = await host.tools_for(channel)
+            tools = await host.tools_for(caller.channel)
         except OutriderError as error:
             raise MCPError(types.INVALID_REQUEST, f"{error.message} {error.hint}") from None
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools if tool.listed])
@@ -111,14 +106,13 @@ def build(
         try:
             tool = host.tool(params.name)
             _refuse_acting(tool, arguments)
-            with slot():
-                reply = await host.call(
-                    params.name,
-                    arguments,
-                    channel=channel,
-                    progress=context.session.report_progress,
-                    sampler=Sampler.offered(context.session, context.request_id),
-                )
+            reply = await host.call(
+                params.name,
+                arguments,
+                caller=caller,
+                progress=context.session.report_progress,
+                sampler=Sampler.offered(context.session, context.request_id),
+            )
         except OutriderError as error:
             return _result(error.to_json(), failed=True)
         result = _result(reply, tool.attachments)
@@ -128,7 +122,7 @@ def build(
             return types.CallToolResult(content=result.content)
         return result
 
-    changes = Changes(host, channel)
+    changes = Changes(host, caller.channel)
     server = _Server(
         "outrider",
         version=VERSION,

@@ -7,7 +7,7 @@ from argparse import Namespace
 import anyio
 from mcp.server.stdio import stdio_server
 
-from outrider import Host
+from outrider import Caller, Host
 
 from .server import build
 
@@ -28,7 +28,7 @@ async def run(host: Host, options: Namespace) -> int:
     host.reside()
     host.spawn(_end_with_parent)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    server = build(host, options.channel)
+    server = build(host, Caller.user(options.channel))
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
     return 0

@@ -1,14 +1,12 @@
 """The routes that list, describe and call tools."""
 
-import anyio
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from outrider import Host, OutriderError, Tool
+from outrider import Host, Tool
 from outrider_transport_server.gate import caller_of
-from outrider_transport_server.replies import error_reply, json_reply, read_object
-from outrider_transport_server.slots import Slots
+from outrider_transport_server.replies import json_reply, read_object
 
 from .openapi import document
 from .operations import Operation
@@ -39,23 +37,8 @@ def tool_routes(host: Host, operations: list[Operation]) -> list[Route]:
         return json_reply(document(await offered(request), shown, str(request.base_url)))
 
     async def call(request: Request) -> Response:
-        arguments, channel = await read_object(request), caller_of(request.scope).channel
-        response = Response(status_code=499)
-        async with anyio.create_task_group() as group:
-
-            async def cancel_when_the_client_leaves() -> None:
-                await request.receive()
-                group.cancel_scope.cancel()
-
-            group.start_soon(cancel_when_the_client_leaves)
-            try:
-                with host.shared(Slots).taken():
-                    reply = await host.call(request.path_params["tool"], arguments, channel=channel)
-                response = json_reply(reply)
-            except OutriderError as error:
-                response = error_reply(error)
-            group.cancel_scope.cancel()
-        return response
+        name, arguments = request.path_params["tool"], await read_object(request)
+        return json_reply(await host.call(name, arguments, caller=caller_of(request.scope)))
 
     return [
         Route("/v1/tools", listing),

@@ -4,10 +4,9 @@ import asyncio
 import signal
 import socket
 import sys
-import time
 from argparse import Namespace
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager
 
 import uvicorn
 from starlette.applications import Starlette
@@ -17,11 +16,14 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from outrider import Host, OutriderError, invalid
+from outrider import Caller, Host, OutriderError, invalid
 
-from . import ALLOWED_HOSTS
-from .gate import OPEN, Gate, admin_token, is_loopback
-from .replies import error_reply, json_reply
+from . import ALLOWED_HOSTS, MAX_IN_FLIGHT
+from .gate import OPEN, Gate, admin_token, is_loopback, require_own_caller
+from .health import Health
+from .limits import limited
+from .replies import error_reply
+from .slots import Slots
 
 _SHUTDOWN_SECONDS = 5
 
@@ -42,30 +44,21 @@ async def _failed(request: Request, error: Exception) -> Response:
 
 @asynccontextmanager
 async def application(host: Host, *, local: bool = True) -> AsyncIterator[ASGIApp]:
-    started = time.monotonic()
+    slots = Slots(host.settings[MAX_IN_FLIGHT])
 
-    async def health(request: Request) -> Response:
-        searxng = host.engines.get("searxng")
-        browsers = [tier for tier in host.fetch_tiers.values() if tier.renders]
-        return json_reply(
-            {
-                "status": "degraded" if host.plugins.problems else "healthy",
-                "searxng": "active" if searxng and not searxng.lacks() else "not_configured",
-                "browsers": "not_initialized" if all(b.lacks() for b in browsers) else "ready",
-                "cache": "active",
-                "uptime_seconds": int(time.monotonic() - started),
-            }
-        )
+    def admit(caller: Caller) -> AbstractContextManager[None]:
+        require_own_caller(caller)
+        return slots.taken(caller.channel)
 
+    host.admit = admit
     async with AsyncExitStack() as stack:
-        routes = [Route("/health", health, name=OPEN)]
+        routes = [Route("/health", Health(host).answer, name=OPEN)]
         for transport in host.plugins.parts("transports").values():
             routes += await stack.enter_async_context(transport.routes())
         handled = dict.fromkeys((OutriderError, HTTPException, ClientDisconnect), _failed)
         open_paths = {route.path for route in routes if route.name == OPEN}
-        yield Gate(
-            Starlette(routes=routes, exception_handlers=handled), host, open_paths, local=local
-        )
+        app = limited(Starlette(routes=routes, exception_handlers=handled))
+        yield Gate(app, host, open_paths, local=local)
 
 
 def _answering_at_shutdown(app: ASGIApp) -> ASGIApp:

@@ -3,13 +3,13 @@
 import hmac
 import ipaddress
 from collections.abc import Collection
-from dataclasses import dataclass
+from contextvars import ContextVar
 from pathlib import Path
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from outrider import Host, OutriderError, Reply, bad_setting
+from outrider import Caller, Host, OutriderError, Reply, bad_setting
 
 from . import ALLOWED_HOSTS, API_TOKEN, API_TOKEN_FILE
 from .replies import error_reply
@@ -18,17 +18,24 @@ OPEN = "open"
 """The name of a route that also runs for a caller without a token."""
 
 
-@dataclass(frozen=True)
-class Caller:
-    channel: str = ""
-    is_admin: bool = True
+_request: ContextVar[Scope | None] = ContextVar("request", default=None)
 
 
 def caller_of(scope: Scope) -> Caller:
+    """Return who made this request. On an open route, raise if they have no token."""
     caller: Caller | OutriderError = scope["outrider.caller"]
     if isinstance(caller, OutriderError):
         raise caller
     return caller
+
+
+def require_own_caller(caller: Caller) -> None:
+    """Refuse a call that a request makes in another's name."""
+    scope = _request.get()
+    if scope is not None and caller != caller_of(scope):
+        message = "This route named another caller than the one who made the request."
+        hint = "It is a bug in its transport, which must pass `caller_of(request.scope)`."
+        raise OutriderError("internal_error", message, hint, status=500)
 
 
 def is_loopback(host: str) -> bool:
@@ -80,21 +87,32 @@ class Gate:
             message = "Requests from other sites' pages are refused."
             raise OutriderError("origin_not_allowed", message, "Call from a program.", status=403)
 
+    async def _channel_of(self, token: str) -> str | None:
+        policy = self._host.policy
+        try:
+            return await policy.channel_of(token) if policy else None
+        except OutriderError as error:
+            if error.status < 500:
+                raise
+            # The store's own words name its files, and this caller is not known yet.
+            message, hint = "The token cannot be checked now.", "Tell the admin."
+            raise OutriderError(error.reason, message, hint, status=error.status) from None
+
     async def _identify(self, headers: Headers) -> Caller:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         token = token.strip() if scheme.lower() == "bearer" else ""
-        asked, policy = headers.get("x-outrider-channel", "").strip(), self._host.policy
-        if token and policy and (bound := await policy.channel_of(token)):
+        asked = headers.get("x-outrider-channel", "").strip()
+        if token and (bound := await self._channel_of(token)):
             if asked not in ("", bound):
                 message = "This token is bound to another channel."
                 raise OutriderError(
                     "forbidden", message, "Leave out X-Outrider-Channel.", status=403
                 )
-            return Caller(bound, is_admin=False)
+            return Caller(bound, is_admin=False, token=token)
         if self._token and not hmac.compare_digest(token.encode(), self._token.encode()):
             hint = "Send the header `Authorization: Bearer TOKEN`."
             raise OutriderError("unauthorized", "The token is missing or wrong.", hint, status=401)
-        return Caller(asked)
+        return Caller(asked, is_admin=True)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -102,7 +120,12 @@ class Gate:
             self._check_origin(headers)
             scope["outrider.caller"] = await self._identify(headers)
         except OutriderError as error:
-            if error.status != 401 or scope["path"] not in self._open_paths:
+            # An open route also runs if the token is wrong, or the store cannot look it up.
+            if error.status == 403 or scope["path"] not in self._open_paths:
                 return await error_reply(error)(scope, receive, send)
             scope["outrider.caller"] = error
-        return await self._app(scope, receive, send)
+        before = _request.set(scope)
+        try:
+            return await self._app(scope, receive, send)
+        finally:
+            _request.reset(before)

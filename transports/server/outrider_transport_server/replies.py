@@ -2,14 +2,12 @@
 
 import json
 
-import anyio
 from starlette.requests import Request
 from starlette.responses import Response
 
 from outrider import Json, OutriderError, compact
 
 MAX_BODY = 5 * 2**20
-_BODY_SECONDS = 30
 
 
 def json_reply(value: object, status: int = 200) -> Response:
@@ -26,21 +24,7 @@ def error_reply(error: OutriderError) -> Response:
 
 
 async def read_object(request: Request) -> Json:
-    body = bytearray()
-    declared = request.headers.get("content-length", "")
-    too_large = declared.isdecimal() and int(declared) > MAX_BODY
-    if not too_large:
-        with anyio.move_on_after(_BODY_SECONDS) as reading:
-            async for chunk in request.stream():
-                body += chunk
-                if too_large := len(body) > MAX_BODY:
-                    break
-        if reading.cancelled_caught:
-            message = f"The body did not arrive within {_BODY_SECONDS} s."
-            raise OutriderError("body_timeout", message, "Send it again.", status=408)
-    if too_large:
-        message = f"The body is over the limit of {MAX_BODY // 2**20} MB."
-        raise OutriderError("body_too_large", message, "Send less.", status=413)
+    body = await request.body()
     hint = "Send the arguments as one JSON object."
     try:
         value = json.loads(body or b"{}")

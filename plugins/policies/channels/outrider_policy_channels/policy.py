@@ -30,11 +30,10 @@ class ChannelPolicy(Policy):
 
     async def grant(self, channel: str) -> Grant:
         found = await records.find(self._host, channel)
-        return Grant(found["owner"], frozenset(found["tools"]), online=_WEB in found["tools"])
+        tools = frozenset(found["tools"])
+        return Grant(found["owner"], tools, online=_WEB in tools, always_counted=[_WEB])
 
     async def charge(self, channel: str, tool: Tool) -> None:
-        if tool.category != _WEB:
-            return
         limit = (await records.find(self._host, channel))["web_tools_rate_limit"]
 
         def count(record: Json | None) -> Json:
