@@ -16,7 +16,14 @@ def extractor_id(extractor: Extractor) -> str:
     return f"{extractor.name}/{extractor.version}"
 
 
-async def extract(host: Host, reply: Reply, view: View) -> Extracted:
+async def extract(host: Host, owner: str, reply: Reply, view: View) -> Extracted:
+    from ..sandbox import working_for  # A stored page is answered without it.
+
+    with working_for(owner):
+        return await _extract(host, reply, view)
+
+
+async def _extract(host: Host, reply: Reply, view: View) -> Extracted:
     broken = None
     for extractor in host.extractors.values():
         try:

@@ -86,7 +86,7 @@ async def _escalate(
         tier, reply = answer
         if reply.status == HTTPStatus.NOT_MODIFIED and validators:
             return Fetched(reply, None, tier)
-        extracted = await _extract(host, reply, request.view)
+        extracted = await _extract(call, reply, request.view)
         if obstacle := _obstacle(reply, extracted, rendered=tier.renders):
             escalation.blocked(obstacle, _explain(reply, obstacle, request, rendered=tier.renders))
         elif extracted is None:
@@ -108,7 +108,7 @@ async def fetch_file(call: Call, request: Request, *, insist: bool = False) -> R
     escalation, refusal = Escalation(host, tiers, Visit(request)), None
     while answer := await escalation.next({}):
         tier, reply = answer
-        extracted = await _extract(host, reply, View()) if "html" in reply.media_type else None
+        extracted = await _extract(call, reply, View()) if "html" in reply.media_type else None
         obstacle = _obstacle(reply, extracted, rendered=tier.renders)
         if obstacle is None or obstacle in ("shell", "error"):
             return reply
@@ -120,14 +120,14 @@ async def fetch_file(call: Call, request: Request, *, insist: bool = False) -> R
     raise escalation.failure or no_browser("No fetch tier can be used.")
 
 
-async def _extract(host: Host, reply: Reply, view: View) -> Extracted | None:
+async def _extract(call: Call, reply: Reply, view: View) -> Extracted | None:
     """Return None for a failed reply that is no bot check."""
     if reply.status < HTTPStatus.MULTIPLE_CHOICES:
-        return await extract(host, reply, view)
+        return await extract(call.host, call.owner, reply, view)
     if reply.status not in _WALL_STATUSES:
         return None
     try:
-        extracted = await extract(host, reply, View())
+        extracted = await extract(call.host, call.owner, reply, View())
     except OutriderError:
         return None
     return extracted if extracted.document.wall == "challenge" else None
