@@ -63,7 +63,7 @@ async def models(make_host):
     """The settings that switch the real models on."""
     async with make_host(**MODELS) as opened:
         try:
-            await opened.ranker.install()
+            await opened.rankers["onnx"].install()
             await opened.embedder.install()
         except OutriderError as error:
             pytest.skip(error.message)

@@ -130,8 +130,8 @@ class Host:
         return self.plugins.parts("extractors")
 
     @cached_property
-    def ranker(self) -> Ranker | None:
-        return next(iter(self.plugins.parts("rankers").values()), None)
+    def rankers(self) -> dict[str, Ranker]:
+        return self.plugins.parts("rankers")
 
     @cached_property
     def embedder(self) -> Embedder | None:

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 from outrider import EngineError, OutriderError, Page, Reply, View, prepare
 from outrider.testing import loopback_host
 from outrider_extractor_html.document import convert
-from outrider_lib_answers import said
+from outrider_lib_answers import quote_text
 from outrider_lib_core.engines import tidy
 from outrider_lib_core.evidence import Ranked, judge, passages, quote_link, sentences
 from support import shared
@@ -149,7 +149,7 @@ def test_passages_and_sentences_are_spans_that_lose_nothing():
                 excerpt.split()
             ), seed
             assert judge(excerpt, text)["verdict"] == "exact"
-            assert "\n" not in said(Ranked(Page("u", "", text, 0), passage, 1)) + quote_link(
+            assert "\n" not in quote_text(Ranked(Page("u", "", text, 0), passage, 1)) + quote_link(
                 "u", excerpt
             )
 

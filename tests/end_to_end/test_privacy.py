@@ -74,7 +74,7 @@ async def test_a_search_from_python_tells_nobody(traced, make_host, models, tmp_
 
 async def test_the_commands_and_the_installer_tell_nobody(traced, make_host, models, tmp_path):
     host, folders = make_host(**models), {}
-    for role, model in {"reranker": host.ranker, "embedder": host.embedder}.items():
+    for role, model in {"reranker": host.rankers["onnx"], "embedder": host.embedder}.items():
         folder = folders[role] = tmp_path / role
         shutil.copytree(host.settings.cache_dir / "models" / model.identity, folder)
         (folder / "config.json").write_text("{}")

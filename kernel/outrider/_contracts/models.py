@@ -1,12 +1,15 @@
 """Models: rankers, embedders and language models."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from .part import Part
 
 
 class LocalModel(Part, Protocol):
+    languages: Collection[str] | None = None
+    """The ISO 639-1 codes of the languages that it reads, or None for any."""
+
     async def load(self) -> str | None:
         """Get ready if that is quick. Return None when ready, or else the reason why not."""
         ...

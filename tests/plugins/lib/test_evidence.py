@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider_lib_core.evidence import headings, is_english, passages, plain, quote_link, terms
+from outrider_lib_core.evidence import headings, language_of, passages, plain, quote_link, terms
 
 PIECES = [
     "word",
@@ -52,12 +52,14 @@ def test_plain_text_has_no_targets():
 
 
 @pytest.mark.parametrize(
-    ("text", "english"),
-    [("tokio select macro", True), ("Who founded Los Angeles?", True), ("水位计", False),
-     ("Wie hoch ist der Pegel?", False), ("¿Cuál es la capital?", False)],
+    ("text", "language"),
+    [("tokio select macro", "en"), ("Who founded Los Angeles?", "en"), ("", "en"), ("水位计", "zh"),
+     ("Wie hoch ist der Pegel?", "de"), ("¿Cuál es la capital?", "es"), ("川の水位", "ja"),
+     ("Quelle est la capitale du Mali ?", "fr"), ("уровень воды", "ru"), ("წყლის დონე", "und"),
+     ("la dolce vita", "und")],
 )  # fmt: skip
-def test_language(text, english):
-    assert is_english(text) is english
+def test_language(text, language):
+    assert language_of(text) == language
 
 
 def test_a_link_to_a_quote():

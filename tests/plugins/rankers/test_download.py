@@ -80,7 +80,7 @@ def address():
 async def hub(make_host, models, env, web, tmp_path, address):
     """It serves the real reranker over HTTPS, under an authority that the system trusts."""
     host = make_host(**models)
-    folder = host.settings.cache_dir / "models" / host.ranker.identity
+    folder = host.settings.cache_dir / "models" / host.rankers["onnx"].identity
     server = ThreadingHTTPServer((address, 0), Handler)
     server.files = {
         "config.json": b"{}",

@@ -13,7 +13,7 @@ async def test_the_built_graph_gives_the_published_scores(make_host, models):
         "Berlin is well known for its museums.",
     ]
     async with make_host(**models) as host:
-        scores = await host.ranker.score("How many people live in Berlin?", texts)
+        scores = await host.rankers["onnx"].score("How many people live in Berlin?", texts)
         car, auto, soup = await host.embedder.embed(["a fast car", "a quick automobile", "soup"])
     assert scores == pytest.approx([8.607, -4.320], abs=0.35)
     assert sum(x * x for x in car) == pytest.approx(1, abs=1e-3)

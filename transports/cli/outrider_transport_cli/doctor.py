@@ -9,6 +9,7 @@ import anyio
 from outrider import (
     Host,
     Json,
+    LocalModel,
     OutriderError,
     Scope,
     nearest,
@@ -94,14 +95,17 @@ async def _store(host: Host) -> Json:
 
 
 async def _models(host: Host) -> list[Json]:
-    present = {"reranker": host.ranker, "embedder": host.embedder}
-    failures = {
-        role: await model.load() for role, model in present.items() if model and not model.lacks()
-    }
-    return [
-        _row(role, "broken" if why else "working", remedy=why or "")
-        for role, why in failures.items()
-    ]
+    models: list[tuple[str, LocalModel | None]] = [("reranker", r) for r in host.rankers.values()]
+    rows = []
+    for role, model in [*models, ("embedder", host.embedder)]:
+        if model is None or model.lacks():
+            continue
+        try:
+            why = await model.load()
+        except Exception as error:
+            why = f"Upgrade or uninstall it: loading raised {type(error).__name__}."
+        rows.append(_row(role, "broken" if why else "working", model.name, why or ""))
+    return rows
 
 
 def _plugins(host: Host) -> list[Json]:

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from outrider import Host, OutriderError
+from outrider import Host, LocalModel, OutriderError
 
 
 async def run(host: Host, options: Namespace) -> int:
@@ -15,7 +15,9 @@ async def run(host: Host, options: Namespace) -> int:
 
 
 async def warm_models(host: Host) -> None:
-    for role, model in {"reranker": host.ranker, "embedder": host.embedder}.items():
+    rankers: list[LocalModel | None] = [*host.rankers.values()]
+    models = [("reranker", ranker) for ranker in rankers or [None]]
+    for role, model in [*models, ("embedder", host.embedder)]:
         if model is not None and model.lacks():
             print(f"Installing the {role}...", file=sys.stderr)
             await model.install()

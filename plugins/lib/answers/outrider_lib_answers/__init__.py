@@ -1,16 +1,16 @@
 """From ranked passages to an answer made of cited sentences."""
 
-from .answer import Answer, Cited, answer_from
+from .answer import Cited, CitedAnswer, answer_from
 from .fields import Form
-from .selection import best_sentences, is_answer, said, without_repeats
+from .selection import best_sentences, is_answer, quote_text, without_repeats
 
 __all__ = [
-    "Answer",
     "Cited",
+    "CitedAnswer",
     "Form",
     "answer_from",
     "best_sentences",
     "is_answer",
-    "said",
+    "quote_text",
     "without_repeats",
 ]

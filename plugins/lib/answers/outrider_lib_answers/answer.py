@@ -8,7 +8,7 @@ from outrider import Call, Json, OutriderError
 from outrider_lib_core.evidence import Passage, Ranked, Ranking, evidence_item
 
 from .llm import fallback_note, write_answer
-from .selection import best_sentences, is_answer, said, without_repeats
+from .selection import best_sentences, is_answer, quote_text, without_repeats
 
 NO_ANSWER = "The sources that were read do not answer this."
 _SENTENCES = 4
@@ -28,7 +28,9 @@ class Cited:
 
     def quote(self, item: Ranked) -> str:
         # Page text must not become a citation of ours, or markup.
-        text = re.sub(r"(`[^`]*`)|<(?=[A-Za-z/!])|\[", lambda m: m[1] or f"\\{m[0]}", said(item))
+        text = re.sub(
+            r"(`[^`]*`)|<(?=[A-Za-z/!])|\[", lambda m: m[1] or f"\\{m[0]}", quote_text(item)
+        )
         return f"“{text}” [{self.number(item)}]"
 
     def lines(self, items: Iterable[Ranked]) -> list[str]:
@@ -61,31 +63,42 @@ class Cited:
 
 
 @dataclass
-class Answer:
+class CitedAnswer:
     text: str
     cited: Cited
     found: bool
     by_llm: bool = False
     warning: str | None = None
 
-    async def improved(self, call: Call, question: str, passages: Sequence[Ranked]) -> "Answer":
+    async def improved(
+        self, call: Call, question: str, passages: Sequence[Ranked]
+    ) -> "CitedAnswer":
         """Return the language model's version, if there is a model and it holds up."""
         if call.llm is None or not self.found:
             return self
         cited = Cited()
         try:
-            return Answer(
-                await cited.prose(call, question, passages[:6]), cited, found=True, by_llm=True
+            return CitedAnswer(
+                await cited.prose(call, question, passages[:6]),
+                cited,
+                found=True,
+                by_llm=True,
+                warning=self.warning,
             )
         except OutriderError as error:
-            return replace(self, warning=fallback_note(error))
+            return replace(
+                self, warning=" ".join(filter(None, [self.warning, fallback_note(error)]))
+            )
 
 
-async def answer_from(call: Call, question: str, ranking: Ranking) -> Answer:
-    ranked = await best_sentences(call.host, question, ranking)
+async def answer_from(call: Call, question: str, ranking: Ranking) -> CitedAnswer:
+    sentences = await best_sentences(call.host, question, ranking)
+    ranked = sentences.items
     best = without_repeats(
         (item for item in ranked if item.score >= ranked[0].score * _SHARE_OF_BEST), _SENTENCES
     )
-    cited, found = Cited(), is_answer(question, best, by_model=ranking.by_model)
+    cited, found = Cited(), is_answer(question, best, by_model=sentences.by_model)
     opening = [] if found else [NO_ANSWER + " The closest they come:" * bool(best)]
-    return Answer("\n".join([*opening, *cited.lines(best)]), cited, found)
+    return CitedAnswer(
+        "\n".join([*opening, *cited.lines(best)]), cited, found, warning=sentences.note
+    )

@@ -43,7 +43,10 @@ class Form:
         try:
             reply = await call.tool("extract", schema=wanted, **source)
         except OutriderError as error:
-            self.warnings += [error.message] * (error.reason == "not_found")
+            if error.reason == "invalid_input":
+                raise
+            if error.reason == "not_found":
+                self.warnings.append(error.message)
             return []
         self.warnings += reply.get("warnings", [])
         self.data = self.data | (reply["data"] or {}) if is_object else reply["data"]

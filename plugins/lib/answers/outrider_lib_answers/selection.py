@@ -11,9 +11,11 @@ from outrider_lib_core.evidence import (
     Passage,
     Ranked,
     Ranking,
+    Scores,
     bm25,
     plain,
     query_terms,
+    rerank,
     sentences,
     terms,
 )
@@ -32,7 +34,7 @@ _REPEATS = 0.85
 _CONFIDENT_SCORE, _CONFIDENT_SHARE = 0.5, 0.6
 
 
-def said(item: Ranked) -> str:
+def quote_text(item: Ranked) -> str:
     """Return an excerpt as a reader sees it, on one line."""
     pieces = _CODE.split(item.excerpt)
     prose = (plain(re.sub(r"(?m)^[ >]*(?:[-*+]|#+) ", "", text)) for text in pieces[::3])
@@ -82,31 +84,32 @@ def _split(item: Ranked) -> list[Ranked]:
     ]
 
 
-async def best_sentences(host: Host, question: str, ranking: Ranking) -> list[Ranked]:
+async def best_sentences(host: Host, question: str, ranking: Ranking) -> Ranking:
     """Rank the sentences of the best passages. A sentence counts together with its passage."""
     found = [sentence for item in ranking.items[:_PASSAGES] for sentence in _split(item)]
-    keywords = bm25(query_terms(question), [terms(said(item)) for item in found])
+    keywords = bm25(query_terms(question), [terms(quote_text(item)) for item in found])
     shares = [score / (max(keywords) or 1) for score in keywords]
-    if ranking.by_model and host.ranker and found:
+    own = Scores()
+    if ranking.by_model:
+        own = await rerank(host, question, [i.with_context for i in found], ranking.languages)
+    if own.values is not None:
         wants_code = _WANTS_CODE.search(question)
-        own = await host.ranker.score(question, [item.with_context for item in found])
         logits = [
             0.6 * logit(i.score) + 0.2 * x + 0.3 * share - (not wants_code and _is_listing(i))
-            for i, x, share in zip(found, own, shares, strict=True)
+            for i, x, share in zip(found, own.values, shares, strict=True)
         ]
         scores = [1 / (1 + math.exp(-x)) for x in logits]
     else:
         scores = [(item.score + share) / 2 for item, share in zip(found, shares, strict=True)]
-    return sorted(
-        (replace(i, score=s) for i, s in zip(found, scores, strict=True)),
-        key=lambda item: -item.score,
-    )
+    scored = [replace(item, score=score) for item, score in zip(found, scores, strict=True)]
+    scored.sort(key=lambda item: -item.score)
+    return replace(ranking, items=scored, by_model=own.values is not None, note=own.note)
 
 
 def without_repeats(items: Iterable[Ranked], most: int) -> list[Ranked]:
     kept: list[tuple[Ranked, set[str]]] = []
     for item in items:
-        words = set(terms(said(item)))
+        words = set(terms(quote_text(item)))
         figures = {word for word in words if word.isdigit()}
         if not any(
             len(words & other) >= _REPEATS * len(words) and figures <= other for _, other in kept

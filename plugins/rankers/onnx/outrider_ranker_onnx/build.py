@@ -1,5 +1,6 @@
 """Turn a model's files into the folder that the runtime loads."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from .files import ModelFiles
 
 def build(files: ModelFiles, folder: Path) -> None:
     shutil.copyfile(files.tokenizer, folder / "tokenizer.json")
+    (folder / "config.json").write_text(json.dumps(files.config), "utf-8")
     target = folder / "model.onnx"
     if files.format == "safetensors":
         bert.build(files.weights, files.config, target)

@@ -1,7 +1,7 @@
 """The two models as the host sees them: getting ready, and answering off the event loop."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 import anyio
 
 from outrider import Embedder, Host, OutriderError, Ranker
+
+from . import EMBEDDER, RERANKER
+from .languages import languages_of
 
 if TYPE_CHECKING:
     from .installer import Installer
@@ -32,6 +35,16 @@ class _Model:
         self._folder = host.settings.cache_dir / "models" / self.identity
         self._runtime: Runtime | None = None
         self._turn = anyio.Lock()
+        self.languages: Collection[str] | None = self._languages()
+
+    def _languages(self) -> Collection[str] | None:
+        source = Path(self._source)
+        if source.is_dir():
+            return languages_of(source.name, source)
+        if self._folder.is_dir() or self._source in (RERANKER.default, EMBEDDER.default):
+            return languages_of(source.name, self._folder)
+        # Only its download can tell, so a question in any language has to start that.
+        return None
 
     def lacks(self) -> str | None:
         ready = self._folder.is_dir()
@@ -52,6 +65,7 @@ class _Model:
             return None
         if self.lacks() and (reason := await self._installer.run_in_background()):
             return reason
+        self.languages = self._languages()
         return await self._open()
 
     async def _open(self) -> str | None:

@@ -1,19 +1,19 @@
 """Search, read, extract and follow links, with a result in hand whenever time runs out."""
 
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import anyio
 
-from outrider import Call, Json, OutriderError, clean_url, invalid, split_credentials
-from outrider_lib_answers import Answer, Cited, Form, answer_from
+from outrider import Call, Json, OutriderError
+from outrider_lib_answers import Cited, CitedAnswer, Form, answer_from
 from outrider_lib_answers.llm import decompose, fallback_note
-from outrider_lib_core.evidence import Ranking, citing, rank, telling_words
+from outrider_lib_core.evidence import Ranking, citation_fields, rank, telling_words
 from outrider_lib_core.pages import PageRequest, PageResult, read
 
 from .leads import Leads
+from .request import AgentRequest
 
 _AT_ONCE = 3
 _QUERIES = 4
@@ -24,18 +24,18 @@ _SOURCE_CHARS = 30_000
 
 
 class _Agent:
-    def __init__(self, call: Call, arguments: Json) -> None:
-        self.call, self.arguments = call, arguments
-        self.prompt = " ".join(re.sub(r"https?://\S+", " ", arguments["prompt"]).split())
-        self.form = Form(arguments["schema"]) if "schema" in arguments else None
-        self.patience = min(arguments["max_time_ms"] / 1000 * _STEP_SHARE, _STEP_SECONDS)
+    def __init__(self, call: Call, request: AgentRequest) -> None:
+        self.call, self.request = call, request
+        self.prompt = request.prompt
+        self.form = Form(request.schema) if request.schema is not None else None
+        self.step_seconds = min(request.max_time_ms / 1000 * _STEP_SHARE, _STEP_SECONDS)
         self.leads = Leads()
         self.sources: dict[str, PageResult | str] = {}
         """What was read, or why not."""
         self.steps: list[Json] = []
         self.warnings: list[str] = []
         self.ranking = Ranking([], by_model=False)
-        self.answer = Answer("No page could be read.", Cited(), found=False)
+        self.answer = CitedAnswer("No page could be read.", Cited(), found=False)
 
     @contextmanager
     def step(self, action: str, detail: str) -> Iterator[Json]:
@@ -62,7 +62,7 @@ class _Agent:
         ):
             self.leads.add(seeds, 100, 0.999)
         searched = False
-        while (room := self.arguments["max_pages"] - len(self.sources)) > 0:
+        while (room := self.request.max_pages - len(self.sources)) > 0:
             seeds_left = len(seeds) - len(self.sources)
             if seeds_left <= 0 and self.is_done:
                 break
@@ -75,12 +75,12 @@ class _Agent:
             if not urls:
                 break
             await self.call.progress(
-                len(self.sources), self.arguments["max_pages"], f"Reading {urls[0]}"
+                len(self.sources), self.request.max_pages, f"Reading {urls[0]}"
             )
             async with anyio.create_task_group() as group:
                 for url in urls:
                     group.start_soon(self._fetch, url)
-            await self._digest(
+            await self._process_pages(
                 [found for url in urls if isinstance(found := self.sources[url], PageResult)]
             )
         if not self.form and self.call.llm:
@@ -93,7 +93,7 @@ class _Agent:
         if self.call.llm:
             with (
                 self.step("plan", "Ask the language model for queries"),
-                anyio.move_on_after(self.patience),
+                anyio.move_on_after(self.step_seconds),
             ):
                 try:
                     queries[1:1] = await decompose(
@@ -103,7 +103,7 @@ class _Agent:
                     self.warnings.append(fallback_note(error))
 
         async def one(query: str) -> None:
-            with self.step("search", query) as entry, anyio.move_on_after(self.patience):
+            with self.step("search", query) as entry, anyio.move_on_after(self.step_seconds):
                 try:
                     reply = await self.call.tool(
                         "search", query=[query], max_results=10, include_content=False
@@ -122,14 +122,16 @@ class _Agent:
     async def _fetch(self, url: str) -> None:
         self.sources[url] = "timeout"
         # A schema is filled from the markup, which the store does not keep.
-        ask = PageRequest(url, cache="never" if self.form and self.call.online else "fresh")
-        with self.step("fetch", url), anyio.move_on_after(self.patience):
+        page_request = PageRequest(
+            url, cache="never" if self.form and self.call.online else "fresh"
+        )
+        with self.step("fetch", url), anyio.move_on_after(self.step_seconds):
             try:
-                self.sources[url] = await read(self.call, ask)
+                self.sources[url] = await read(self.call, page_request)
             except OutriderError as error:
                 self.sources[url] = error.reason
 
-    async def _digest(self, new: list[PageResult]) -> None:
+    async def _process_pages(self, new: list[PageResult]) -> None:
         for found in new:
             if self.form and self.form.missing:
                 with self.step("extract", found.page.url) as entry:
@@ -166,19 +168,13 @@ def _source(url: str, found: PageResult | str, *, full: bool) -> Json:
 
 
 async def run(call: Call, arguments: Json) -> Json:
-    started, seconds = call.started, arguments["max_time_ms"] / 1000
-    typed = [url.rstrip(".,;)") for url in re.findall(r"https?://\S+", arguments["prompt"])]
-    seeds = list(dict.fromkeys(map(clean_url, [*arguments.get("urls", []), *typed])))
-    if not arguments["prompt"].strip() or any(split_credentials(url)[1] for url in seeds):
-        raise invalid("The prompt is empty, or an address holds a password.")
-    agent = _Agent(call if arguments.get("stream", True) else call.silent(), arguments)
+    request = AgentRequest.of(arguments)
+    started, seconds = call.started, request.max_time_ms / 1000
+    agent = _Agent(call if request.stream else call.silent(), request)
     end = started + seconds - min(seconds * _RESERVE_SHARE, _RESERVE_SECONDS)
     with anyio.move_on_after(end - time.monotonic()) as clock:
-        await agent.work(seeds)
-    sources = [
-        _source(*pair, full=arguments.get("include_full_markdown", False))
-        for pair in agent.sources.items()
-    ]
+        await agent.work(request.urls)
+    sources = [_source(*pair, full=request.include_full_markdown) for pair in agent.sources.items()]
     failed = sum(not source["fetched"] for source in sources)
     notes = [
         clock.cancelled_caught and "Time ran out, so the result may be partial.",
@@ -192,7 +188,9 @@ async def run(call: Call, arguments: Json) -> Json:
         agent.ranking.note,
     ]
     evidence = agent.answer.cited.evidence
-    reply: Json = {"result": agent.answer.text, "evidence": evidence} | citing(evidence, arguments)
+    reply: Json = {"result": agent.answer.text, "evidence": evidence} | citation_fields(
+        evidence, request.citation_format
+    )
     if agent.form:
         reply = {"result": agent.form.data, "provenance": agent.form.provenance}
     if warning := " ".join(dict.fromkeys(str(note) for note in notes if note)):

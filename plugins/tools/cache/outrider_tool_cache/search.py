@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import anyio
 
-from outrider import Call, Filter, OutriderError, Scope
-from outrider_lib_core.evidence import best_span, fuse, is_english, plain
+from outrider import Call, Filter, Scope
+from outrider_lib_core.evidence import best_span, fuse, language_of, model_failure, plain, reads
 from outrider_lib_core.index import Match, by_keywords, by_meaning
 
 _PHRASE = re.compile(r'["“]([^"“”]+)["”]')
@@ -46,16 +46,17 @@ async def find(
         try:
             found = await by_meaning(call, scope, query, where, max(limit, _FUSION_DEPTH))
             near, warning = found.items, found.note
-        except OutriderError as error:
-            if error.reason != "no_embeddings":
-                raise
-            warning = f"Searched by keywords alone. {error.message}"
+        except Exception as error:
+            # A fault of the store still fails the call, through the search by keywords.
+            failure = model_failure(call.host, "The search by meaning", error)
+            warning = f"Searched by keywords alone. {failure}"
 
+    embedder = call.host.embedder
     async with anyio.create_task_group() as group:
-        if hybrid and is_english(query):
-            group.start_soon(search_by_meaning)
+        if hybrid and embedder and not reads(embedder, language_of(query)):
+            warning = "Searched by keywords alone: the embedder does not read the query's language."
         elif hybrid:
-            warning = "Searched by keywords alone: the embedder knows only English."
+            group.start_soon(search_by_meaning)
         found = await by_keywords(call, scope, query, where, depth)
     matches, warning = found.items, found.note or warning
     if near is not None:

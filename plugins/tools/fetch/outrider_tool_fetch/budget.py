@@ -5,6 +5,7 @@ from functools import lru_cache
 from outrider import Cut, Json, count_tokens, drop, shorten
 from outrider_lib_core.evidence import paragraph_end
 
+from .request import DEFAULT_TOKENS, FetchRequest
 from .sections import outline
 
 GAP = "\n\n[…]\n\n"
@@ -23,18 +24,19 @@ def _cut_at(reply: Json, size: int) -> Json:
     }
 
 
-def _outline_size(arguments: Json) -> int:
-    return max(int(arguments.get("max_tokens_out", 8000)) // _TOKENS_PER_OUTLINE_ENTRY, 3)
+def _outline_size(budget: int) -> int:
+    return max(budget // _TOKENS_PER_OUTLINE_ENTRY, 3)
 
 
-def cut_text(reply: Json, arguments: Json) -> Json:
+def cut_text(reply: Json, request: FetchRequest) -> Json:
     """Apply `max_content_chars` and `max_chars`."""
     text = reply["markdown"]
-    soft, hard = (arguments.get(name, len(text)) for name in ("max_content_chars", "max_chars"))
+    soft = request.max_content_chars or len(text)
+    hard = request.max_chars or len(text)
     if min(soft, hard) >= len(text):
         return reply
     start = reply.get("source_span", {}).get("start", 0)
-    reply = reply | {"outline": outline(text, start, _outline_size(arguments))}
+    reply = reply | {"outline": outline(text, start, _outline_size(request.max_tokens_out))}
     if hard < soft:
         return _cut_at(reply, hard)
     room = soft - len(_MARKER) - 2
@@ -43,7 +45,7 @@ def cut_text(reply: Json, arguments: Json) -> Json:
     return reply | {"markdown": f"{reply['markdown']}{spacing}{_MARKER}"}
 
 
-def _text_cut(arguments: Json, floor: int) -> Cut:
+def _text_cut(budget: int, floor: int) -> Cut:
     outline_once = lru_cache(maxsize=1)(outline)
 
     def size(reply: Json) -> int:
@@ -55,7 +57,7 @@ def _text_cut(arguments: Json, floor: int) -> Cut:
     def keep(reply: Json, count: int) -> Json:
         text, start = reply["markdown"], reply.get("source_span", {}).get("start", 0)
         if "next_offset" not in reply:
-            reply = reply | {"outline": outline_once(text, start, _outline_size(arguments))}
+            reply = reply | {"outline": outline_once(text, start, _outline_size(budget))}
         return _cut_at(reply, paragraph_end(text, count))
 
     return Cut("markdown", size, keep, floor)
@@ -96,9 +98,10 @@ def _oversized_images(budget: int) -> Cut:
 def cuts(arguments: Json) -> list[Cut]:
     described = ("description", "keywords", "og_image", "og_type", "canonical_url", "title")
     incidental = ("omitted", "total_links", "response_time_ms", "fetch_method", "http_status")
+    budget = arguments.get("max_tokens_out", DEFAULT_TOKENS)
     pictured = arguments.get("screenshot") or arguments.get("actions")
     return [
-        *([_oversized_images(arguments["max_tokens_out"])] if pictured else []),
+        *([_oversized_images(budget)] if pictured else []),
         shorten("links"),
         shorten("images"),
         drop(*(f"metadata.{name}" for name in described), label="metadata"),
@@ -109,11 +112,11 @@ def cuts(arguments: Json) -> list[Cut]:
             _best_passages,
             1,
         ),
-        _text_cut(arguments, 300),
+        _text_cut(budget, 300),
         shorten("outline"),
         drop(*incidental, "links", "images", "metadata", "outline", "cached_at", label="details"),
         Cut("passages", lambda r: len(r["markdown"]) if r.get("passages") else 0, _clip_passage, 1),
-        _text_cut(arguments, 40),
+        _text_cut(budget, 40),
         drop("url", "title", "source_span", "total_chars", "cached", "cut", label="details"),
-        _text_cut(arguments, 1),
+        _text_cut(budget, 1),
     ]

@@ -5,30 +5,25 @@ from collections import Counter
 
 import anyio
 
-from outrider import Call, Json, Page, clean_url, invalid, origin_of
-from outrider_lib_core.evidence import citing, evidence_item, fuse, telling_words
-from outrider_lib_core.pages import Domains, PageRequest, read
+from outrider import Call, Json, Page, clean_url, origin_of
+from outrider_lib_core.evidence import citation_fields, evidence_item, fuse, telling_words
+from outrider_lib_core.pages import PageRequest, read
 
 from . import COLD_START_THRESHOLD
-from .signals import Seed, Signals, look_in_store, look_next_door, look_on_web, read_quietly
+from .request import SimilarRequest
+from .signals import Seed, Signals, rank_linked_pages, search_store, search_web, try_read
 
 _ENOUGH = 3
 _QUOTES = 3
 
 
-async def _seed(call: Call, arguments: Json) -> tuple[Seed, bool]:
+async def _seed(call: Call, request: SimilarRequest) -> tuple[Seed, bool]:
     """Return the seed, and whether its page had to be fetched."""
-    url, concept = arguments.get("url", "").strip(), arguments.get("concept", "").strip()
-    if bool(url) == bool(concept):
-        raise invalid("Give either url or concept.")
+    url, concept = request.url, request.concept
     if concept:
-        if arguments["mode"] == "crawl-rank":
-            raise invalid("Mode `crawl-rank` needs a url to start from.")
-        return Seed(telling_words(concept), concept, Domains.of(arguments)), False
+        return Seed(telling_words(concept), concept, request.domains), False
     found = await read(call, PageRequest(url, cache="any"))
-    seed = await anyio.to_thread.run_sync(
-        Seed.of_page, found.page, clean_url(url), Domains.of(arguments)
-    )
+    seed = await anyio.to_thread.run_sync(Seed.of_page, found.page, clean_url(url), request.domains)
     return seed, not found.cached
 
 
@@ -42,27 +37,26 @@ def _is_cold(call: Call, signals: Signals) -> bool:
 
 
 async def run(call: Call, arguments: Json) -> Json:
-    started, mode, limit = time.monotonic(), arguments["mode"], arguments["max_results"]
-    local = arguments.get("include_cache", arguments.get("include_cached", True))
-    web = arguments.get("include_web", True) and mode in ("auto", "web-expansion")
-    if not (local or web or mode == "crawl-rank"):
-        raise invalid("Neither stored pages nor the web may be searched.", "Allow one of them.")
-    (seed, fetched), signals = await _seed(call, arguments), Signals()
+    started = time.monotonic()
+    request = SimilarRequest.of(arguments)
+    mode, limit, local = request.mode, request.max_results, request.include_cache
+    seed, fetched = await _seed(call, request)
+    signals = Signals()
     if mode == "crawl-rank":
-        await look_next_door(call, seed, limit, signals)
+        await rank_linked_pages(call, seed, limit, signals)
     elif local:
-        await look_in_store(call, seed, limit, signals)
+        await search_store(call, seed, limit, signals)
     matches = {match.page.url: match for match in (*signals.meaning, *signals.keywords)}
     cold = local and mode != "crawl-rank" and _is_cold(call, signals)
-    if web and (mode == "web-expansion" or cold or len(matches) < limit):
-        await look_on_web(call, seed, limit, signals)
+    if request.include_web and (mode == "web-expansion" or cold or len(matches) < limit):
+        await search_web(call, seed, limit, signals)
 
     pages: dict[str, Page] = {url: match.page for url, match in matches.items()}
-    results = _results(signals, pages, arguments)
-    if arguments.get("include_full_markdown"):
+    results = _results(signals, pages, request)
+    if request.include_full_markdown:
         async with anyio.create_task_group() as group:
             for url in {row["url"] for row in results} - set(pages):
-                group.start_soon(read_quietly, call, url, pages)
+                group.start_soon(try_read, call, url, pages)
         results = [
             row | {"markdown": pages[row["url"]].markdown} if row["url"] in pages else row
             for row in results
@@ -102,10 +96,12 @@ async def run(call: Call, arguments: Json) -> Json:
         "warning": " ".join(signals.warnings),
     }
     reply |= {name: value for name, value in notes.items() if value}
-    return reply | (citing(evidence, arguments) if "citation_format" in arguments else {})
+    if request.citation_format:
+        reply |= citation_fields(evidence, request.citation_format)
+    return reply
 
 
-def _results(signals: Signals, pages: dict[str, Page], arguments: Json) -> list[Json]:
+def _results(signals: Signals, pages: dict[str, Page], request: SimilarRequest) -> list[Json]:
     rankings = {
         "fts5_rank": [match.page.url for match in signals.keywords],
         "embedding_rank": [match.page.url for match in signals.meaning],
@@ -115,10 +111,10 @@ def _results(signals: Signals, pages: dict[str, Page], arguments: Json) -> list[
         url: page.title for url, page in pages.items()
     }
     fused = scores = fuse(rankings.values())
-    if arguments["mode"] == "crawl-rank" and signals.meaning:
+    if request.mode == "crawl-rank" and signals.meaning:
         scores = {match.page.url: match.score for match in signals.meaning}
     results = []
-    for url, score in list(scores.items())[: arguments["max_results"]]:
+    for url, score in list(scores.items())[: request.max_results]:
         ranks = {name: urls.index(url) + 1 for name, urls in rankings.items() if url in urls}
         row: Json = {
             "url": url,
@@ -129,9 +125,9 @@ def _results(signals: Signals, pages: dict[str, Page], arguments: Json) -> list[
             "match_signals": {"fused_score": round(score, 5)}
             | {k: v for k, v in ranks.items() if k != "web_rank"},
         }
-        if arguments.get("include_ranking_debug"):
+        if request.include_ranking_debug:
             row["ranking_debug"] = {"rrf_score": round(fused[url], 5), **ranks}
-        if row["match_signals"]["fused_score"] >= arguments.get("threshold", 0):
+        if row["match_signals"]["fused_score"] >= request.threshold:
             results.append(row)
     return results
 

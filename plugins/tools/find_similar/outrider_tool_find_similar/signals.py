@@ -8,9 +8,12 @@ from outrider import Call, Filter, Json, OutriderError, Page, Scope
 from outrider_lib_core.evidence import (
     Passage,
     bm25,
-    is_english,
+    cosines,
+    language_of,
+    model_failure,
     plain,
     query_terms,
+    reads,
     telling_words,
     terms,
 )
@@ -30,20 +33,20 @@ class Seed:
     text: str
     domains: Domains
     page: Page | None = None
-    asked_url: str = ""
+    requested_url: str = ""
 
     @classmethod
-    def of_page(cls, page: Page, asked_url: str, domains: Domains) -> "Seed":
+    def of_page(cls, page: Page, requested_url: str, domains: Domains) -> "Seed":
         text = plain(page.markdown[:50_000])
         counts = Counter(telling_words(" ".join(re.findall(r"[^\W\d]\w{3,29}", text.lower()))))
         # Long words are rarer, and say more about a page.
         common = sorted(counts, key=lambda word: -counts[word] * min(len(word) - 2, 8))
         title = telling_words(" ".join(re.findall(r"[^\W\d]\w+", page.title.lower())))[:6]
         words = list(dict.fromkeys([*title, *common]))[:_KEY_WORDS]
-        return cls(words, f"{page.title}: {text[:_OPENING_CHARS]}", domains, page, asked_url)
+        return cls(words, f"{page.title}: {text[:_OPENING_CHARS]}", domains, page, requested_url)
 
     def admits(self, url: str, page: Page | None = None) -> bool:
-        own = map(page_key, (self.page.url, self.asked_url)) if self.page else ()
+        own = map(page_key, (self.page.url, self.requested_url)) if self.page else ()
         is_copy = page and self.page and page.content_hash == self.page.content_hash
         return (
             self.domains.admits(url) and page_key(url.partition("#")[0]) not in own and not is_copy
@@ -59,19 +62,22 @@ class Signals:
     warnings: list[str] = field(default_factory=list)
 
 
-async def look_in_store(call: Call, seed: Seed, limit: int, signals: Signals) -> None:
+async def search_store(call: Call, seed: Seed, limit: int, signals: Signals) -> None:
     scope, include = Scope(call.owner), seed.domains.include
     where = Filter(f"*{include[0]}*" if len(include) == 1 else None)
     depth = 2 * limit + (100 if include or seed.domains.exclude else 5)
     found = (await by_keywords(call, scope, " ".join(seed.words), where, depth)).items
     signals.keywords = [match for match in found if seed.admits(match.page.url, match.page)]
-    if not is_english(seed.text):
+    embedder = call.host.embedder
+    if embedder is None or not reads(embedder, language_of(seed.text)):
         return
     try:
         found = (await by_meaning(call, scope, seed.text, where, depth)).items
-    except OutriderError as error:
-        if error.reason != "no_embeddings":
-            raise
+    except Exception as error:
+        # A store without vectors is a choice, and a broken one has already failed the call.
+        if call.host.store.index.holds_vectors:
+            failure = model_failure(call.host, "The search by meaning", error)
+            signals.warnings.append(f"Searched by keywords alone. {failure}")
         return
     signals.embedding_available = True
     signals.meaning = [
@@ -79,7 +85,7 @@ async def look_in_store(call: Call, seed: Seed, limit: int, signals: Signals) ->
     ]
 
 
-async def look_on_web(call: Call, seed: Seed, limit: int, signals: Signals) -> None:
+async def search_web(call: Call, seed: Seed, limit: int, signals: Signals) -> None:
     try:
         reply = await call.tool(
             "search",
@@ -95,20 +101,19 @@ async def look_on_web(call: Call, seed: Seed, limit: int, signals: Signals) -> N
         signals.web = [row for row in reply["results"] if seed.admits(row["url"])]
 
 
-async def look_next_door(call: Call, seed: Seed, limit: int, signals: Signals) -> None:
+async def rank_linked_pages(call: Call, seed: Seed, limit: int, signals: Signals) -> None:
     """Crawl the pages that the seed links to, and rank those alone."""
     reply = await call.tool(
-        "crawl", url=seed.asked_url, max_depth=1, max_pages=max(_CRAWLED, limit + 1)
+        "crawl", url=seed.requested_url, max_depth=1, max_pages=max(_CRAWLED, limit + 1)
     )
     stored = [await recall(call, PageRequest(row["url"])) for row in reply["pages"]]
     pages = [page for page in stored if page and seed.admits(page.url, page)]
     texts = [f"{page.title}: {plain(page.markdown[:20_000])}" for page in pages]
-    embedder = call.host.embedder
-    if embedder and is_english(seed.text) and not await embedder.load():
-        own, *vectors = await embedder.embed(
-            [seed.text, *(text[:_OPENING_CHARS] for text in texts)]
-        )
-        scores = [sum(a * b for a, b in zip(own, vector, strict=True)) for vector in vectors]
+    near = await cosines(call.host, seed.text, [text[:_OPENING_CHARS] for text in texts])
+    if near.note:
+        signals.warnings.append(near.note)
+    if near.values is not None:
+        scores = near.values
         signals.embedding_available, ranking = True, signals.meaning
     else:
         scores, ranking = (
@@ -123,7 +128,7 @@ async def look_next_door(call: Call, seed: Seed, limit: int, signals: Signals) -
     ranking += sorted(matches, key=lambda match: -match.score)
 
 
-async def read_quietly(call: Call, url: str, pages: dict[str, Page]) -> None:
+async def try_read(call: Call, url: str, pages: dict[str, Page]) -> None:
     try:
         pages[url] = (await read(call, PageRequest(url, render_js="never", timeout=8))).page
     except OutriderError as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from outrider import Page
-from outrider_lib_answers import said
+from outrider_lib_answers import quote_text
 from outrider_lib_core.evidence import Passage, Ranked, names_in, query_terms, sentences, terms
 
 _SHINGLE = 5
@@ -104,7 +104,9 @@ def compare(
             continue
         agreement, heard = Agreement(finding), {origins[finding.page.url]}
         for other in pool:
-            relation = other.page is not finding.page and _relation(said(finding), said(other))
+            relation = other.page is not finding.page and _relation(
+                quote_text(finding), quote_text(other)
+            )
             if relation == "dispute":
                 agreement.disputes.append(other)
             elif relation and origins[other.page.url] not in heard:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from outrider import Host, Page
-from outrider_lib_answers import best_sentences, is_answer, said, without_repeats
+from outrider_lib_answers import best_sentences, is_answer, quote_text, without_repeats
 from outrider_lib_core.evidence import Ranked, Ranking, rank, telling_words, terms
 
 from .leads import rank_chains
@@ -24,6 +24,7 @@ class Findings:
     ranking: Ranking = field(default_factory=lambda: Ranking([], by_model=False))
     by_facet: dict[str, list[Ranked]] = field(default_factory=dict)
     open_facets: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     contrasts: list[Ranked] = field(default_factory=list)
     """Sentences that speak of all the compared things at once."""
@@ -53,8 +54,10 @@ async def examine(host: Host, plan: Plan, pages: Sequence[Page]) -> Findings:
         ranking = (
             await rank(host, facet, pages, _FACET_SHORTLIST) if facet in parts else findings.ranking
         )
-        findings.by_facet[facet] = await best_sentences(host, facet, ranking)
-        if not is_answer(facet, findings.by_facet[facet], by_model=ranking.by_model):
+        sentences = await best_sentences(host, facet, ranking)
+        findings.by_facet[facet] = sentences.items
+        findings.notes += filter(None, [ranking.note, sentences.note])
+        if not is_answer(facet, sentences.items, by_model=sentences.by_model):
             findings.open_facets.append(facet)
     if plan.entities:
         findings.contrasts = _contrasts(plan, findings.by_facet[question])
@@ -69,7 +72,8 @@ def _contrasts(plan: Plan, sentences: Sequence[Ranked]) -> list[Ranked]:
     return [
         item
         for item in sentences
-        if CONTRAST.search(said(item)) and all(e in "".join(terms(said(item))) for e in wanted)
+        if CONTRAST.search(quote_text(item))
+        and all(e in "".join(terms(quote_text(item))) for e in wanted)
     ]
 
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 from itertools import islice
 
 from outrider import Host, Page
-from outrider_lib_answers.selection import logit, said
+from outrider_lib_answers.selection import logit, quote_text
 from outrider_lib_core.evidence import (
     Ranked,
     Ranking,
     names_in,
     query_terms,
     rank,
+    rerank,
     telling_words,
     terms,
 )
@@ -47,7 +48,7 @@ def _is_lead(name: str, item: Ranked, known: set[str]) -> bool:
     """A date, the page's own subject and a sentence's first word lead nowhere."""
     words = set(query_terms(name))
     is_own_subject = 2 * len(words & set(terms(item.page.title))) > len(words)
-    opens_sentence = " " not in name and said(item).startswith(name)
+    opens_sentence = " " not in name and quote_text(item).startswith(name)
     return not (words <= known or is_own_subject or opens_sentence or _DATE.fullmatch(name))
 
 
@@ -59,7 +60,7 @@ def leads(
     names = [
         name
         for item in sentences[:4]
-        for name in names_in(said(item))
+        for name in names_in(quote_text(item))
         if _is_lead(name, item, known)
     ]
     ordered = sorted(dict.fromkeys(names), key=lambda name: " " not in name)
@@ -75,7 +76,7 @@ def _pages_named_by(leader: Ranked, pages: Sequence[Page], known: set[str]) -> l
     """Return the other pages whose subject the passage names, by the whole title or its start."""
     starts = tuple(
         _phrase(name)
-        for name in names_in(said(leader))
+        for name in names_in(quote_text(leader))
         if " " in name and _is_lead(name, leader, known)
     )
     return [
@@ -89,7 +90,7 @@ def _pages_named_by(leader: Ranked, pages: Sequence[Page], known: set[str]) -> l
 async def rank_chains(host: Host, question: str, pages: Sequence[Page]) -> Ranking:
     """Rank passages. One that the best passage leads to is judged by what it adds to that one."""
     ranking = await rank(host, question, pages, _SHORTLIST)
-    if not (ranking.by_model and host.ranker and ranking.items):
+    if not (ranking.by_model and ranking.items):
         return ranking
     items = {(item.page.url, item.passage): item for item in ranking.items}
     own = {key: logit(item.score) for key, item in items.items()}
@@ -111,9 +112,13 @@ async def rank_chains(host: Host, question: str, pages: Sequence[Page]) -> Ranki
             and (i.page in named or _is_mentioned(leader.page.title, i.excerpt))
         )
         linked = {(i.page.url, i.passage): i for i in (*islice(naming, _CHAINS), *found)}
-        gains = await host.ranker.score(rest, [item.with_context for item in linked.values()])
+        texts = [item.with_context for item in linked.values()]
+        gains = await rerank(host, rest, texts, ranking.languages)
+        ranking = replace(ranking, note=ranking.note or gains.note)
+        if gains.values is None:
+            return ranking
         floors = iter(_CLOSE_BEHIND)
-        for gain, key in sorted(zip(gains, linked, strict=True), key=lambda pair: -pair[0]):
+        for gain, key in sorted(zip(gains.values, linked, strict=True), key=lambda pair: -pair[0]):
             items.setdefault(key, linked[key])
             chained = (
                 (logits[first] + own.get(key, min(own.values()))) / 2 + gain / 4 + _LINKED_BONUS

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from outrider import Json, Page
-from outrider_lib_answers import Cited, said
+from outrider_lib_answers import Cited, quote_text
 from outrider_lib_answers.answer import NO_ANSWER
 from outrider_lib_core.evidence import Ranked, names_in, terms
 
@@ -84,13 +84,13 @@ def brief(
         }
 
     def claim(item: Ranked) -> Json:
-        return {"text": said(item), "source_index": places[item.page.url]}
+        return {"text": quote_text(item), "source_index": places[item.page.url]}
 
     sections: Json = {
         "overview": {
-            "key_findings": [said(item) for item in key[:2]],
+            "key_findings": [quote_text(item) for item in key[:2]],
             "cross_references": [
-                {"finding": said(a.finding)} | support(a) for a in agreements if a.echoes
+                {"finding": quote_text(a.finding)} | support(a) for a in agreements if a.echoes
             ],
         },
         "disagreements": [
@@ -103,20 +103,20 @@ def brief(
     if plan.entities:
         sides = side_by_side(plan, findings)
         points = list(
-            {said(item): item for items in (*sides.values(), key) for item in items}.values()
+            {quote_text(item): item for items in (*sides.values(), key) for item in items}.values()
         )
         sections["comparison"] = {
             "entities": plan.entities,
             "side_by_side": {entity: [*map(claim, items)] for entity, items in sides.items()},
             "comparison_points": [
-                said(item)
+                quote_text(item)
                 for item in points
-                if sum(e.lower() in said(item).lower() for e in plan.entities) > 1
+                if sum(e.lower() in quote_text(item).lower() for e in plan.entities) > 1
             ],
             "tradeoffs": [
                 claim(i) | {"term": found[0].lower()}
                 for i in points
-                if (found := CONTRAST.search(said(i)))
+                if (found := CONTRAST.search(quote_text(i)))
             ],
         }
     return {
@@ -130,7 +130,7 @@ def brief(
                 ]
             )
         ),
-        "key_findings": [said(item) for item in key],
+        "key_findings": [quote_text(item) for item in key],
         "key_finding_sources": [places[item.page.url] for item in key],
         "highlights": [
             claim(i)
@@ -142,7 +142,7 @@ def brief(
             for i in key[:2]
         ],
         "citation_graph": [
-            {"claim": said(a.finding)[:120]} | support(a) for a in agreements[: len(key)]
+            {"claim": quote_text(a.finding)[:120]} | support(a) for a in agreements[: len(key)]
         ],
         "per_source_char_cap": SOURCE_CHARS,
         "total_sources_char_cap": ALL_SOURCES_CHARS,

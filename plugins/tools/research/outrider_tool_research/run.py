@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import anyio
 
-from outrider import Call, Json, OutriderError, Page, invalid
+from outrider import Call, Json, OutriderError, Page
 from outrider_lib_answers import Cited, Form
 from outrider_lib_answers.llm import decompose, fallback_note
-from outrider_lib_core.evidence import citing
-from outrider_lib_core.pages import Domains
+from outrider_lib_core.evidence import citation_fields
 
 from . import agreement, report
 from .findings import Findings, examine, unmentioned
 from .leads import leads, mentioned
 from .plan import Plan, plan
+from .request import ResearchRequest
 from .sources import Sources
 
 
@@ -40,16 +40,11 @@ _PAGES_FOR_FIELDS = 4
 
 
 async def run(call: Call, arguments: Json) -> Json:
-    started, question, depth = (
-        time.monotonic(),
-        " ".join(arguments["question"].split()),
-        _DEPTHS[arguments["depth"]],
-    )
-    if not question:
-        raise invalid("The question is empty.")
-    Domains.of(arguments)
-    call = call if arguments.get("stream", True) else call.silent()
-    form = Form(arguments["schema"]) if "schema" in arguments else None
+    started = time.monotonic()
+    request = ResearchRequest.of(arguments)
+    question, depth = request.question, _DEPTHS[request.depth]
+    call = call if request.stream else call.silent()
+    form = Form(request.schema) if request.schema is not None else None
     planned = plan(
         question, [form.words_for(name) for name in form.missing] if form else [], depth.queries
     )
@@ -60,80 +55,78 @@ async def run(call: Call, arguments: Json) -> Json:
             planned = replace(planned, queries=list(queries))
         except OutriderError as error:
             warnings.append(fallback_note(error))
-    library = Sources(call, arguments, time.monotonic() + depth.seconds)
-    findings = await _investigate(
-        library, planned, depth, arguments.get("max_sources", depth.sources)
-    )
+    sources = Sources(call, request, time.monotonic() + depth.seconds)
+    findings = await _investigate(sources, planned, depth, request.max_sources or depth.sources)
     await call.progress(3, 4, "Writing the report")
-    reply = await _write(library, planned, findings, depth, warnings)
+    reply = await _write(sources, planned, findings, depth, warnings)
     if form:
         await _fill(call, form, findings)
         reply |= {"data": form.data, "provenance": form.provenance}
         warnings.append(form.warning)
-    if library.failures:
-        warnings.append(f"{len(library.failures)} of {len(library.queries)} searches failed.")
-    if unread := sum(row["stage"] == "fetch" for row in library.rejected):
+    if sources.failures:
+        warnings.append(f"{len(sources.failures)} of {len(sources.queries)} searches failed.")
+    if unread := sum(row["stage"] == "fetch" for row in sources.rejected):
         warnings.append(f"{unread} of the pages found could not be read.")
-    if warning := " ".join(dict.fromkeys(filter(None, [*warnings, findings.ranking.note]))):
+    if warning := " ".join(dict.fromkeys(filter(None, [*warnings, *findings.notes]))):
         reply["warning"] = warning
     total = round(1000 * (time.monotonic() - started))
     return reply | {
-        "rejected_sources": library.rejected,
-        "sub_queries": library.queries,
-        "depth": arguments["depth"],
+        "rejected_sources": sources.rejected,
+        "sub_queries": sources.queries,
+        "depth": request.depth,
         "sampling_supported": call.sampler is not None,
         "total_time_ms": total,
         "response_time_ms": total,
     }
 
 
-async def _investigate(library: Sources, planned: Plan, depth: _Depth, most: int) -> Findings:
-    call, question = library.call, planned.facets[0]
+async def _investigate(sources: Sources, planned: Plan, depth: _Depth, most: int) -> Findings:
+    call, question = sources.call, planned.facets[0]
     await call.progress(0, 4, f"Searching for {len(planned.queries)} queries")
-    lists = await library.search(planned.queries)
-    if len(library.failures) == len(planned.queries):
-        raise library.failures[0]
+    lists = await sources.search(planned.queries)
+    if len(sources.failures) == len(planned.queries):
+        raise sources.failures[0]
     await call.progress(1, 4, "Reading the sources")
-    await library.read_best(
-        [*lists, mentioned(library.titles, question)], max(round(most * _FIRST_SHARE), 1)
+    await sources.read_best(
+        [*lists, mentioned(sources.titles, question)], max(round(most * _FIRST_SHARE), 1)
     )
-    findings = await examine(call.host, planned, library.pages)
+    findings = await examine(call.host, planned, sources.pages)
     for left in range(depth.follow_ups, 0, -1):
-        read_so_far = len(library.pages)
-        if read_so_far >= most or time.monotonic() >= library.deadline:
+        read_so_far = len(sources.pages)
+        if read_so_far >= most or time.monotonic() >= sources.deadline:
             break
         await call.progress(2 + 1 / (left + 1), 4, "Following up")
-        still_open = [facet for facet in findings.open_facets if facet not in library.queries]
+        still_open = [facet for facet in findings.open_facets if facet not in sources.queries]
         queries = [
             *still_open,
-            *leads(question, findings.by_facet[question], depth.leads, library.queries),
+            *leads(question, findings.by_facet[question], depth.leads, sources.queries),
         ]
-        more = await library.search(queries[: depth.leads])
+        more = await sources.search(queries[: depth.leads])
         named = mentioned(
-            library.titles, " ".join(item.excerpt for item in findings.ranking.items[:2])
+            sources.titles, " ".join(item.excerpt for item in findings.ranking.items[:2])
         )
-        await library.read_best(
+        await sources.read_best(
             [named, *(urls[:2] for urls in more), *([] if more else lists)],
             (most - read_so_far) // left,
         )
-        if len(library.pages) > read_so_far:
-            findings = await examine(call.host, planned, library.pages)
+        if len(sources.pages) > read_so_far:
+            findings = await examine(call.host, planned, sources.pages)
     return findings
 
 
 async def _write(
-    library: Sources, planned: Plan, findings: Findings, depth: _Depth, warnings: list[str]
+    sources: Sources, planned: Plan, findings: Findings, depth: _Depth, warnings: list[str]
 ) -> Json:
-    call, question, cited, prose = library.call, planned.facets[0], Cited(), None
+    call, question, cited, prose = sources.call, planned.facets[0], Cited(), None
     absent = (
-        await anyio.to_thread.run_sync(unmentioned, question, library.pages)
-        if library.pages
+        await anyio.to_thread.run_sync(unmentioned, question, sources.pages)
+        if sources.pages
         else []
     )
     unanswered = findings.open_facets == planned.facets
     best = findings.best(depth.findings)
     agreements = await anyio.to_thread.run_sync(
-        agreement.compare, [] if unanswered else best[:5], findings.ranking.items, library.pages
+        agreement.compare, [] if unanswered else best[:5], findings.ranking.items, sources.pages
     )
     if call.llm and not unanswered:
         try:
@@ -147,19 +140,19 @@ async def _write(
     pages = [
         *used.values(),
         *sorted(
-            (p for p in library.pages if p.url not in used), key=lambda p: -scores.get(p.url, 0)
+            (p for p in sources.pages if p.url not in used), key=lambda p: -scores.get(p.url, 0)
         ),
     ]
-    reply = {"report": text} | citing(cited.evidence, library.arguments)
-    sources = _sources(pages, scores, full=library.arguments.get("include_full_markdown", False))
+    reply = {"report": text} | citation_fields(cited.evidence, sources.request.citation_format)
+    rows = _source_rows(pages, scores, full=sources.request.include_full_markdown)
     return reply | {
         "brief": report.brief(pages, *parts),
         "evidence": cited.evidence,
-        "sources": sources,
+        "sources": rows,
     }
 
 
-def _sources(pages: Sequence[Page], scores: dict[str, float], *, full: bool) -> list[Json]:
+def _source_rows(pages: Sequence[Page], scores: dict[str, float], *, full: bool) -> list[Json]:
     rows, room = [], report.ALL_SOURCES_CHARS * full
     for page in pages:
         text = page.markdown[: min(room, report.SOURCE_CHARS)]

@@ -9,7 +9,9 @@ import anyio
 
 from outrider import Call, Json, OutriderError, Page
 from outrider_lib_core.evidence import fuse
-from outrider_lib_core.pages import Domains, PageRequest, page_key, read
+from outrider_lib_core.pages import PageRequest, page_key, read
+
+from .request import ResearchRequest
 
 _QUERY_SECONDS, _PAGE_SECONDS = 10.0, 8.0
 _THIN_CHARS, _TEASER_CHARS = 50, 2000
@@ -24,7 +26,7 @@ _GATE = re.compile(
 @dataclass
 class Sources:
     call: Call
-    arguments: Json
+    request: ResearchRequest
     deadline: float
     pages: list[Page] = field(default_factory=list)
     rejected: list[Json] = field(default_factory=list)
@@ -40,18 +42,19 @@ class Sources:
 
     async def search(self, queries: Sequence[str]) -> list[list[str]]:
         """Return each query's addresses."""
-        passed = {
-            k: v
-            for k, v in self.arguments.items()
-            if k.endswith("_domains") or k == "force_refresh"
-        }
         found: dict[str, list[str]] = {}
 
         async def one(query: str) -> None:
             with self._within(_QUERY_SECONDS):
                 try:
                     reply = await self.call.tool(
-                        "search", query=[query], max_results=10, include_content=False, **passed
+                        "search",
+                        query=[query],
+                        max_results=10,
+                        include_content=False,
+                        include_domains=self.request.domains.include,
+                        exclude_domains=self.request.domains.exclude,
+                        force_refresh=self.request.force_refresh,
                     )
                     self.titles |= {row["url"]: row["title"] for row in reply["results"]}
                     found[query] = [row["url"] for row in reply["results"]]
@@ -81,14 +84,14 @@ class Sources:
         outcomes: dict[str, Page | str] = dict.fromkeys(urls, "timeout")
 
         async def one(url: str) -> None:
-            ask = PageRequest(
+            page_request = PageRequest(
                 url,
-                cache="never" if self.arguments.get("force_refresh") else "fresh",
+                cache="never" if self.request.force_refresh else "fresh",
                 render_js="never",
             )
             with self._within(_PAGE_SECONDS):
                 try:
-                    outcomes[url] = (await read(self.call, ask)).page
+                    outcomes[url] = (await read(self.call, page_request)).page
                 except OutriderError as error:
                     outcomes[url] = error.reason
 
@@ -98,13 +101,13 @@ class Sources:
         for url, outcome in outcomes.items():
             if isinstance(outcome, str):
                 self.rejected.append({"url": url, "reason": outcome, "stage": "fetch"})
-            elif reason := self._objection(outcome):
+            elif reason := self._rejection_reason(outcome):
                 self.rejected.append({"url": url, "reason": reason, "stage": "content"})
             else:
                 self.pages.append(outcome)
 
-    def _objection(self, page: Page) -> str | None:
-        if not Domains.of(self.arguments).admits(page.url):
+    def _rejection_reason(self, page: Page) -> str | None:
+        if not self.request.domains.admits(page.url):
             return "excluded_domain"
         if len(page.markdown) < _TEASER_CHARS and _GATE.search(page.markdown):
             return "gated"

@@ -71,13 +71,13 @@ def _usable(hits: Iterable[Hit], request: SearchRequest) -> Iterable[Hit]:
             )
 
 
-def merge(answers: Sequence[EngineOutcome], request: SearchRequest) -> list[Candidate]:
-    """Fuse the lists by reciprocal rank. Earlier answers give the title and the address."""
+def merge(outcomes: Sequence[EngineOutcome], request: SearchRequest) -> list[Candidate]:
+    """Fuse the lists by reciprocal rank. Earlier outcomes give the title and the address."""
     known: dict[object, Candidate] = {}
-    for answer in answers:
+    for outcome in outcomes:
         counted: set[Candidate] = set()
-        for hit in _usable(answer.hits, request):
-            keys, new = _keys(hit, request.queries[0].category), Candidate(hit, [answer.engine])
+        for hit in _usable(outcome.hits, request):
+            keys, new = _keys(hit, request.queries[0].category), Candidate(hit, [outcome.engine])
             candidate = next((known[key] for key in keys if key in known), new)
             candidate.absorb(new)
             known |= dict.fromkeys(keys, candidate)

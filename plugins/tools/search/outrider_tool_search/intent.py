@@ -4,7 +4,9 @@ import re
 from datetime import date, timedelta
 
 from outrider import Json
-from outrider_lib_core.evidence import is_english, names_in, telling_words
+from outrider_lib_core.evidence import language_of, names_in, telling_words
+
+from .request import SearchRequest
 
 _INTENTS = {
     "code": r"\b(?:\w*error|exception|traceback|segfault|stack ?trace|github|regex)\b|\w\(\)|::",
@@ -13,17 +15,6 @@ _INTENTS = {
     "docs": r"\b(?:docs?|documentation|api|manual|reference|tutorial|how (?:to|do))\b",
 }
 _RECENT = {"today": 1, "yesterday": 2, "this week": 7, "last week": 14, "this month": 31}
-_SCRIPTS = {
-    "ja": "\u3040-\u30ff",
-    "ko": "\uac00-\ud7af",
-    "zh": "\u4e00-\u9fff",
-    "th": "\u0e00-\u0e7f",
-    "hi": "\u0900-\u097f",
-    "ar": "\u0600-\u06ff",
-    "he": "\u0590-\u05ff",
-    "ru": "\u0400-\u04ff",
-    "el": "\u0370-\u03ff",
-}
 _COMPOUND = re.compile(r"\b\w+(?:[-_.]\w+)+|\b[a-z]+[A-Z]\w*|\b\w+(?:\+\+|#)")
 # Everyday words that are also well-known products.
 _BRANDS = frozenset(
@@ -43,20 +34,15 @@ def _date_hint(text: str) -> Json | None:
     return None
 
 
-def _language(text: str) -> str:
-    """`und` is the standard code for a language that was not determined."""
-    by_script = (code for code, letters in _SCRIPTS.items() if re.search(f"[{letters}]", text))
-    return next(by_script, "en" if is_english(text) else "und")
-
-
-def understand(question: str, arguments: Json) -> Json:
+def understand(request: SearchRequest) -> Json:
+    question = request.questions[0]
     lower, words = question.lower(), telling_words(question)
     guess = next((name for name, signs in _INTENTS.items() if re.search(signs, lower)), "general")
     return {
-        "intent": arguments.get("category", guess),
+        "intent": request.category or guess,
         "entities": names_in(question),
         "date_hint": _date_hint(lower),
-        "language": arguments.get("language") or _language(question),
+        "language": request.queries[0].language or language_of(question),
         "is_brand_collision_prone": len(words) <= 2
         and not _BRANDS.isdisjoint(map(str.lower, words)),
         "rewrites": [" ".join(words)] if len(words) < len(question.split()) else [],

@@ -39,6 +39,34 @@ def _squeezed(text: str) -> str:
 
 
 @dataclass(frozen=True)
+class OutputOptions:
+    answer_format: str | None
+    citation_format: str | None
+    max_highlights: int | None
+    include_full_markdown: bool
+    include_favicon: bool
+    include_images: bool
+    include_engine_outcomes: bool
+    max_page_chars: int
+    max_total_chars: int
+
+    @classmethod
+    def of(cls, arguments: Json) -> "OutputOptions":
+        page_chars = arguments["content_max_chars"]
+        return cls(
+            answer_format=arguments.get("format"),
+            citation_format=arguments.get("citation_format"),
+            max_highlights=arguments.get("max_highlights"),
+            include_full_markdown=arguments.get("include_full_markdown", False),
+            include_favicon=arguments.get("include_favicon", False),
+            include_images=arguments.get("include_images", False),
+            include_engine_outcomes=arguments.get("include_engine_outcomes", False),
+            max_page_chars=min(page_chars, arguments.get("max_content_chars") or page_chars),
+            max_total_chars=arguments["max_total_chars"],
+        )
+
+
+@dataclass(frozen=True)
 class SearchRequest:
     questions: list[str]
     """The queries without operators, as passages are ranked against them."""
@@ -51,6 +79,19 @@ class SearchRequest:
 
     needs_date: bool
     context: str
+
+    first_query: str
+    """As it was typed."""
+    category: str | None
+    depth: str
+    max_results: int
+    engines: list[str]
+    stored_only: bool
+    stealth: bool
+    force_refresh: bool
+    include_content: bool
+    max_fetches: int | None
+    output: OutputOptions
 
     @classmethod
     def of(cls, arguments: Json) -> "SearchRequest":
@@ -102,7 +143,29 @@ class SearchRequest:
             with suppress(OutriderError):
                 seen.add(page_key(clean_url(url)))
         context = f"{agent.get('intent', '')} {agent.get('text', '')}".strip()[:2000]
-        return cls(questions, queries, domains, frozenset(seen), phrases, needs_date, context)
+        stored_only = arguments["search_depth"] == "ultra-fast" or arguments.get("mode") == "cache"
+        if stored_only and arguments.get("force_refresh"):
+            raise invalid("force_refresh goes out, which `ultra-fast` and mode `cache` forbid.")
+        return cls(
+            questions=questions,
+            queries=queries,
+            domains=domains,
+            seen=frozenset(seen),
+            phrases=phrases,
+            needs_date=needs_date,
+            context=context,
+            first_query=arguments["query"][0],
+            category=arguments.get("category"),
+            depth=arguments["search_depth"],
+            max_results=arguments["max_results"],
+            engines=arguments.get("search_engines", []),
+            stored_only=stored_only,
+            stealth=arguments.get("mode") == "stealth",
+            force_refresh=arguments.get("force_refresh", False),
+            include_content=arguments.get("include_content", True),
+            max_fetches=arguments.get("max_fetches"),
+            output=OutputOptions.of(arguments),
+        )
 
     @property
     def needs_pages(self) -> bool:

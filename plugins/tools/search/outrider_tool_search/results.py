@@ -8,7 +8,8 @@ from outrider_lib_core.evidence import paragraph_end
 from outrider_lib_core.pages import timestamp
 
 from .candidates import Candidate
-from .engines import Outcomes
+from .engines import EnginePool
+from .request import OutputOptions
 from .scores import explain
 
 _SNIPPET_CHARS = 200
@@ -16,7 +17,7 @@ _IMAGES_PER_PAGE = 3
 _CONFIDENCE = {"page": "high", "engine": "medium", "url": "low"}
 
 
-def _result(candidate: Candidate, arguments: Json) -> Json:
+def _result(candidate: Candidate, output: OutputOptions) -> Json:
     hit, found, score = candidate.hit, candidate.found, explain(candidate)
     published, source = candidate.dated
     metadata = found.page.details.metadata if found else {}
@@ -32,7 +33,7 @@ def _result(candidate: Candidate, arguments: Json) -> Json:
         "cached": found and found.cached,
         "cached_at": found and found.cached and timestamp(found.page.fetched_at),
         "stale": found and bool(found.stale),
-        "favicon": arguments.get("include_favicon")
+        "favicon": output.include_favicon
         and metadata.get("favicon", f"{origin_of(hit.url)}/favicon.ico"),
         "image_url": hit.image_url,
         "image_alt": hit.image_url and hit.title,
@@ -45,22 +46,20 @@ def _result(candidate: Candidate, arguments: Json) -> Json:
     return head | scores | {name: value for name, value in optional.items() if value}
 
 
-def results(candidates: Sequence[Candidate], arguments: Json) -> Json:
-    rows = [_result(candidate, arguments) for candidate in candidates]
-    room, images = arguments["max_total_chars"], []
+def results(candidates: Sequence[Candidate], output: OutputOptions) -> Json:
+    rows = [_result(candidate, output) for candidate in candidates]
+    room, images = output.max_total_chars, []
     for row, candidate in zip(rows, candidates, strict=True):
         page = candidate.found.page if candidate.found else None
-        if page and arguments.get("include_full_markdown"):
-            limit = min(
-                room, arguments["content_max_chars"], arguments.get("max_content_chars") or room
-            )
+        if page and output.include_full_markdown:
+            limit = min(room, output.max_page_chars)
             row["markdown_content"] = page.markdown[: paragraph_end(page.markdown, limit)]
             row["content_truncated"] = len(row["markdown_content"]) < len(page.markdown)
             room -= len(row["markdown_content"])
         shown = [page.details.metadata.get("og_image"), *page.details.images] if page else []
         urls = list(dict.fromkeys(filter(None, [candidate.hit.image_url, *shown])))
         images += [{"url": url, "source_url": row["url"]} for url in urls[:_IMAGES_PER_PAGE]]
-    return {"results": rows} | ({"images": images} if arguments.get("include_images") else {})
+    return {"results": rows} | ({"images": images} if output.include_images else {})
 
 
 def nothing_read(candidates: Sequence[Candidate]) -> str | None:
@@ -87,27 +86,25 @@ def highlights(evidence: Sequence[Json], citations: Sequence[Json]) -> list[Json
 
 
 def _telemetry(
-    name: str, answers: Sequence[EngineOutcome], candidates: Sequence[Candidate]
+    name: str, outcomes: Sequence[EngineOutcome], candidates: Sequence[Candidate]
 ) -> Json:
-    failure = next((answer for answer in answers if answer.code), None)
+    failure = next((outcome for outcome in outcomes if outcome.code), None)
     row = {
         "name": name,
-        "latency_ms": max(answer.latency_ms for answer in answers),
-        "result_count": sum(len(answer.hits) for answer in answers),
+        "latency_ms": max(outcome.latency_ms for outcome in outcomes),
+        "result_count": sum(len(outcome.hits) for outcome in outcomes),
         "outcome": "ok",
         "dedup_kept": sum(name in candidate.engines for candidate in candidates),
     }
-    if failure and all(answer.code for answer in answers):
+    if failure and all(outcome.code for outcome in outcomes):
         row |= {"outcome": "skipped" if failure.skipped else "error", "error": failure.message}
     return row
 
 
-def engines(outcomes: Outcomes, candidates: Sequence[Candidate], arguments: Json) -> Json:
-    names = list(dict.fromkeys(answer.engine for answer in outcomes.answers))
-    rows = [
-        _telemetry(n, [a for a in outcomes.answers if a.engine == n], candidates) for n in names
-    ]
-    failures = {answer.engine: answer for answer in outcomes.answers if answer.code}
+def engines(pool: EnginePool, candidates: Sequence[Candidate], output: OutputOptions) -> Json:
+    names = list(dict.fromkeys(outcome.engine for outcome in pool.outcomes))
+    rows = [_telemetry(n, [a for a in pool.outcomes if a.engine == n], candidates) for n in names]
+    failures = {outcome.engine: outcome for outcome in pool.outcomes if outcome.code}
     healthy = [row["name"] for row in rows if row["outcome"] == "ok"]
     report: Json = {
         "engines_used": healthy,
@@ -124,20 +121,20 @@ def engines(outcomes: Outcomes, candidates: Sequence[Candidate], arguments: Json
     }
     if failures:
         report["engine_pool"]["reasons"] = sorted(
-            {str(answer.code) for answer in failures.values()}
+            {str(outcome.code) for outcome in failures.values()}
         )
-    if outcomes.signals:
-        report["fallback_signal"] = " ".join(outcomes.signals)
-    if arguments.get("include_engine_outcomes"):
+    if pool.signals:
+        report["fallback_signal"] = " ".join(pool.signals)
+    if output.include_engine_outcomes:
         report["engine_outcomes"] = [
             {"engine": a.engine, "outcome": a.code or "ok", "urls": [hit.url for hit in a.hits]}
-            for a in outcomes.answers
+            for a in pool.outcomes
         ]
     return report
 
 
-def every_engine_failed(outcomes: Outcomes, report: Json) -> OutriderError:
-    causes = "; ".join(dict.fromkeys(f"{a.engine}: {a.message}" for a in outcomes.answers))
-    hint = " ".join(dict.fromkeys(answer.hint for answer in outcomes.answers))
+def every_engine_failed(pool: EnginePool, report: Json) -> OutriderError:
+    causes = "; ".join(dict.fromkeys(f"{a.engine}: {a.message}" for a in pool.outcomes))
+    hint = " ".join(dict.fromkeys(outcome.hint for outcome in pool.outcomes))
     details = {"engine_telemetry": report["engine_telemetry"]}
     return OutriderError("search_failed", f"Every engine failed. {causes}", hint, details=details)

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Literal
 
 import anyio
 
-from outrider import Call, Json, OutriderError, invalid
-from outrider_lib_core.evidence import Ranked, Ranking, citing, evidence_item, rank
+from outrider import Call, Json, OutriderError
+from outrider_lib_core.evidence import Ranked, Ranking, citation_fields, evidence_item, rank
 from outrider_lib_core.pages import PageRequest, read
 
 from . import results, scores
 from .candidates import Candidate, merge, merge_mirrors
-from .engines import CACHE, Outcomes, from_cache, gather
+from .engines import CACHE, EnginePool, from_cache, gather
 from .intent import understand
 from .request import SearchRequest
 
 if TYPE_CHECKING:
-    from outrider_lib_answers import Answer
+    from outrider_lib_answers import CitedAnswer
 
 _CANDIDATES = 60
 _QUOTES = {"deep": 8}
@@ -30,64 +30,57 @@ _QUOTE_SHARE = 0.1
 
 async def run(call: Call, arguments: Json) -> Json:
     started = time.monotonic()
-    request, depth = SearchRequest.of(arguments), arguments["search_depth"]
-    offline = depth == "ultra-fast" or arguments.get("mode") == "cache"
-    if offline and arguments.get("force_refresh"):
-        raise invalid("force_refresh goes out, which `ultra-fast` and mode `cache` forbid.")
-    if offline := offline or not call.online:
-        outcomes = Outcomes(await from_cache(call, request, 2 * arguments["max_results"]))
+    request = SearchRequest.of(arguments)
+    depth, output = request.depth, request.output
+    offline = request.stored_only or not call.online
+    if offline:
+        pool = EnginePool(await from_cache(call, request, 2 * request.max_results))
     else:
         await call.progress(0, None, "Asking the engines")
-        outcomes = await gather(call, request, arguments)
-    candidates = merge(outcomes.answers, request)
-    engines = results.engines(outcomes, candidates, arguments)
-    if all(answer.code for answer in outcomes.answers):
-        raise results.every_engine_failed(outcomes, engines)
+        pool = await gather(call, request)
+    candidates = merge(pool.outcomes, request)
+    engines = results.engines(pool, candidates, output)
+    if all(outcome.code for outcome in pool.outcomes):
+        raise results.every_engine_failed(pool, engines)
     searched = time.monotonic()
 
-    reading, by_model = understand(request.questions[0], arguments), depth in ("balanced", "deep")
+    understanding = understand(request)
+    by_model = depth in ("balanced", "deep")
     candidates = candidates[:_CANDIDATES]
-    await scores.score(call.host, candidates, request, reading, by_model=by_model)
+    context_note = await scores.score(
+        call.host, candidates, request, understanding, by_model=by_model
+    )
     candidates.sort(key=scores.final, reverse=True)
-    candidates = await _read_pages(call, candidates, request, arguments)
+    candidates = await _read_pages(call, candidates, request)
     fetched = time.monotonic()
 
-    scores.score_recency(candidates, request, reading)
-    ranking = await _rank(call, candidates, request, arguments)
-    candidates = sorted(candidates, key=scores.final, reverse=True)[: arguments["max_results"]]
-    evidence = _quotes(ranking, candidates, arguments.get("max_highlights", _QUOTES.get(depth, 4)))
-    reply: Json = {"query": arguments["query"][0], "evidence": evidence}
-    answer = (
-        await _answer(call, request.questions[0], ranking, candidates, arguments)
-        if "format" in arguments
-        else None
-    )
+    scores.score_recency(candidates, request, understanding)
+    ranking = await _rank(call, candidates, request)
+    candidates = sorted(candidates, key=scores.final, reverse=True)[: request.max_results]
+    evidence = _quotes(ranking, candidates, output.max_highlights or _QUOTES.get(depth, 4))
+    reply: Json = {"query": request.first_query, "evidence": evidence}
+    answer = await _answer(call, request, ranking, candidates) if output.answer_format else None
     if answer:
         status = "llm" if answer.by_llm else "quotes" if answer.found else "no_answer"
         reply |= {"answer": answer.text, "synthesis_status": status}
-    reply |= results.results(candidates, arguments)
-    reply |= citing((answer.cited.evidence if answer else []) + evidence, arguments)
-    if "max_highlights" in arguments:
+    reply |= results.results(candidates, output)
+    reply |= citation_fields(
+        (answer.cited.evidence if answer else []) + evidence, output.citation_format
+    )
+    if output.max_highlights:
         reply["highlights"] = results.highlights(evidence, reply["citations"])
-    nothing_stored = "No stored page matches; search online." * (offline and not candidates)
-    if warning := " ".join(
-        filter(
-            None,
-            [
-                ranking.note,
-                nothing_stored,
-                results.nothing_read(candidates),
-                answer.warning if answer else None,
-            ],
-        )
-    ):
+    notes = [ranking.note, context_note]
+    if offline and not candidates:
+        notes.append("No stored page matches; search online.")
+    notes += [results.nothing_read(candidates), answer.warning if answer else None]
+    if warning := " ".join(dict.fromkeys(filter(None, notes))):
         reply["warning"] = warning
     total = round(1000 * (time.monotonic() - started))
     return (
         reply
         | engines
         | {
-            "query_understanding": reading,
+            "query_understanding": understanding,
             "queries_executed": [query.text for query in request.queries],
             "search_time_ms": round(1000 * (searched - started)),
             "fetch_time_ms": round(1000 * (fetched - searched)),
@@ -97,27 +90,27 @@ async def run(call: Call, arguments: Json) -> Json:
     )
 
 
+def _pages_to_read(request: SearchRequest) -> int:
+    if request.depth == "fast" or not request.include_content or request.category == "images":
+        return 0
+    if request.max_fetches is not None:
+        return request.max_fetches
+    if request.depth == "deep" or request.needs_pages:
+        return min(2 * request.max_results, 20)
+    return request.max_results
+
+
 async def _read_pages(
-    call: Call, candidates: list[Candidate], request: SearchRequest, arguments: Json
+    call: Call, candidates: list[Candidate], request: SearchRequest
 ) -> list[Candidate]:
     """Return the candidates that are still in the running, the read ones with their pages."""
-    depth, most = arguments["search_depth"], arguments["max_results"]
-    count = arguments.get(
-        "max_fetches", min(2 * most, 20) if depth == "deep" or request.needs_pages else most
-    )
-    if (
-        depth == "fast"
-        or not arguments.get("include_content", True)
-        or arguments.get("category") == "images"
-    ):
-        count = 0
-    stealth = arguments.get("mode") == "stealth"
+    depth, most = request.depth, request.max_results
+    count = _pages_to_read(request)
+    stealth = request.stealth
 
     async def fetch(candidate: Candidate) -> None:
-        cache: Literal["only", "never", "fresh"] = (
-            "never" if arguments.get("force_refresh") else "fresh"
-        )
-        ask = PageRequest(
+        cache: Literal["only", "never", "fresh"] = "never" if request.force_refresh else "fresh"
+        page_request = PageRequest(
             candidate.hit.url,
             cache="only" if candidate.engines == [CACHE] else cache,
             render_js="always" if stealth else "auto" if depth == "deep" else "never",
@@ -127,7 +120,7 @@ async def _read_pages(
         )
         with anyio.move_on_after(20.0 if stealth else _PAGE_SECONDS.get(depth, 8.0)):
             try:
-                candidate.found, candidate.failure = await read(call, ask), None
+                candidate.found, candidate.failure = await read(call, page_request), None
             except OutriderError as error:
                 candidate.failure = error
         if candidate.found and candidate.found.page.url != candidate.hit.url.partition("#")[0]:
@@ -149,11 +142,9 @@ async def _read_pages(
     return kept[: max(most, sum(bool(c.found or c.failure) for c in kept))]
 
 
-async def _rank(
-    call: Call, candidates: Sequence[Candidate], request: SearchRequest, arguments: Json
-) -> Ranking:
-    depth = arguments["search_depth"]
-    settle = depth == "balanced" and "max_highlights" not in arguments
+async def _rank(call: Call, candidates: Sequence[Candidate], request: SearchRequest) -> Ranking:
+    depth = request.depth
+    settle = depth == "balanced" and request.output.max_highlights is None
     pages = [candidate.found.page for candidate in candidates if candidate.found]
     size = max(_SHORTLISTS.get(depth, 24) // len(request.questions), 8)
     rankings = [
@@ -167,7 +158,8 @@ async def _rank(
         url = candidate.found and candidate.found.page.url
         own = (item.score for item in best.values() if item.page.url == url)
         candidate.components["cross_encoder"] = max(own, default=0.0)
-    return replace(rankings[0], items=list(best.values()))
+    note = next((ranking.note for ranking in rankings if ranking.note), None)
+    return replace(rankings[0], items=list(best.values()), note=note)
 
 
 def _from_shown(ranking: Ranking, shown: Sequence[Candidate]) -> list[Ranked]:
@@ -176,15 +168,16 @@ def _from_shown(ranking: Ranking, shown: Sequence[Candidate]) -> list[Ranked]:
 
 
 async def _answer(
-    call: Call, question: str, ranking: Ranking, shown: Sequence[Candidate], arguments: Json
-) -> "Answer":
+    call: Call, request: SearchRequest, ranking: Ranking, shown: Sequence[Candidate]
+) -> "CitedAnswer":
     from outrider_lib_answers import answer_from
 
+    question = request.questions[0]
     items = _from_shown(ranking, shown)
     answer = await answer_from(call, question, replace(ranking, items=items))
     answer = await answer.improved(call, question, items)
     # A model's text is sent only once it has been checked.
-    lines = answer.text.split("\n") if arguments["format"] == "stream_answer" else []
+    lines = answer.text.split("\n") if request.output.answer_format == "stream_answer" else []
     for number, line in enumerate(lines, 1):
         await call.progress(number, len(lines), line)
     return answer

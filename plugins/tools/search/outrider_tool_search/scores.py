@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from outrider import Host, Json, host_of
-from outrider_lib_core.evidence import is_english, query_terms, terms
+from outrider_lib_core.evidence import Scores, cosines, query_terms, terms
 
 from .candidates import Candidate
 from .request import SearchRequest
@@ -40,10 +40,7 @@ def _domain_quality(url: str, wanted: Sequence[str]) -> float:
     return min(quality + 0.3 * is_subjects_own, 1.0)
 
 
-async def _closeness(host: Host, context: str, texts: list[str], *, by_model: bool) -> list[float]:
-    if by_model and host.embedder and is_english(context) and not await host.embedder.load():
-        task, *vectors = await host.embedder.embed([context, *texts])
-        return [max(sum(a * b for a, b in zip(task, vector, strict=True)), 0) for vector in vectors]
+def _word_overlap(context: str, texts: list[str]) -> list[float]:
     wanted = set(query_terms(context))
     found = [set(query_terms(text)) for text in texts]
     return [len(wanted & words) / (math.sqrt(len(wanted) * len(words)) or 1) for words in found]
@@ -53,16 +50,16 @@ async def score(
     host: Host,
     candidates: Sequence[Candidate],
     request: SearchRequest,
-    reading: Json,
+    understanding: Json,
     *,
     by_model: bool,
-) -> None:
-    """Fill in what can be known before any page is read, and leave out what does not apply."""
+) -> str | None:
+    """Fill in what can be known before any page is read; return a warning if a model failed."""
     asked = [query_terms(question) for question in request.questions]
     held = [set(terms(f"{_text(c)} {c.hit.url.partition('://')[2]}")) for c in candidates]
     holders = Counter(term for words in held for term in words)
     rare = {t for t in asked[0] if 0 < holders[t] <= len(held) / 3} | set(
-        terms(" ".join(reading["compound_terms"]))
+        terms(" ".join(understanding["compound_terms"]))
     )
     engines = len({name for candidate in candidates for name in candidate.engines})
     best = max((candidate.fused for candidate in candidates), default=1.0)
@@ -73,17 +70,21 @@ async def score(
             "engine_consensus": len(candidate.engines) / engines,
             "domain_quality": _domain_quality(candidate.hit.url, asked[0]),
         } | ({"rare_terms": len(rare & words) / len(rare)} if rare else {})
-    if request.context:
-        cosines = await _closeness(
-            host, request.context, [*map(_text, candidates)], by_model=by_model
-        )
-        for candidate, cosine in zip(candidates, cosines, strict=True):
-            candidate.components["context_cosine"] = cosine
-    score_recency(candidates, request, reading)
+    score_recency(candidates, request, understanding)
+    if not request.context:
+        return None
+    texts = [_text(candidate) for candidate in candidates]
+    by_meaning = await cosines(host, request.context, texts) if by_model else Scores()
+    closeness = by_meaning.values or _word_overlap(request.context, texts)
+    for candidate, value in zip(candidates, closeness, strict=True):
+        candidate.components["context_cosine"] = max(value, 0)
+    return by_meaning.note
 
 
-def score_recency(candidates: Sequence[Candidate], request: SearchRequest, reading: Json) -> None:
-    if reading["intent"] == "news" or (request.queries[0].since and not request.needs_date):
+def score_recency(
+    candidates: Sequence[Candidate], request: SearchRequest, understanding: Json
+) -> None:
+    if understanding["intent"] == "news" or (request.queries[0].since and not request.needs_date):
         for candidate in candidates:
             published = candidate.dated[0]
             age = max((date.today() - published).days, 0) if published else math.inf

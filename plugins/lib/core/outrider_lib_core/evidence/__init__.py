@@ -1,9 +1,12 @@
 """From pages to evidence: terms, passages, ranking and citations."""
 
 from .keywords import Bm25, best_span, bm25, fuse
+from .languages import UNKNOWN_LANGUAGE, language_of
+from .models import Scores, cosines, model_failure, reads, rerank
 from .passages import Passage, headings, paragraph_end, passages, plain, sentences
 from .quotes import (
     CLIP_BEST_QUOTE,
+    citation_fields,
     citation_id,
     cite,
     citing,
@@ -13,26 +16,31 @@ from .quotes import (
     to_tags,
 )
 from .ranking import Ranked, Ranking, rank
-from .terms import is_english, names_in, query_terms, telling_words, terms
+from .terms import names_in, query_terms, telling_words, terms
 from .verdicts import judge
 
 __all__ = [
     "CLIP_BEST_QUOTE",
+    "UNKNOWN_LANGUAGE",
     "Bm25",
     "Passage",
     "Ranked",
     "Ranking",
+    "Scores",
     "best_span",
     "bm25",
+    "citation_fields",
     "citation_id",
     "cite",
     "citing",
+    "cosines",
     "evidence_item",
     "fewer_quotes",
     "fuse",
     "headings",
-    "is_english",
     "judge",
+    "language_of",
+    "model_failure",
     "names_in",
     "paragraph_end",
     "passages",
@@ -40,6 +48,8 @@ __all__ = [
     "query_terms",
     "quote_link",
     "rank",
+    "reads",
+    "rerank",
     "sentences",
     "telling_words",
     "terms",

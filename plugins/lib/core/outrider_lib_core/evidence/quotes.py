@@ -73,11 +73,16 @@ def to_tags(evidence: Sequence[Json]) -> str:
     )
 
 
-def citing(evidence: Sequence[Json], arguments: Json) -> Json:
-    """Return the fields of a reply that cite `evidence`, in the caller's `citation_format`."""
+def citation_fields(evidence: Sequence[Json], citation_format: str | None) -> Json:
+    """Return the fields of a reply that cite `evidence`."""
     fields: Json = {"citations": cite(evidence)}
-    tagged = arguments.get("citation_format") == "anthropic_tags"
-    return fields | ({"citations_xml": to_tags(evidence)} if tagged else {})
+    if citation_format == "anthropic_tags":
+        fields["citations_xml"] = to_tags(evidence)
+    return fields
+
+
+def citing(evidence: Sequence[Json], arguments: Json) -> Json:
+    return citation_fields(evidence, arguments.get("citation_format"))
 
 
 def _clip_first(reply: Json, size: int) -> Json:

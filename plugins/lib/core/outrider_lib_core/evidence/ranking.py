@@ -11,11 +11,12 @@ import anyio
 from outrider import Host, Page
 
 from .keywords import bm25
+from .languages import language_of
+from .models import rerank
 from .passages import Passage, Span, passages, plain
-from .terms import is_english, query_terms, terms
+from .terms import query_terms, terms
 
 SHORTLIST = 24
-_SURE = 4.0
 _CACHED_PAGE_CHARS = 200_000
 
 
@@ -42,7 +43,9 @@ class Ranking:
     items: list[Ranked]
     by_model: bool
     note: str | None = None
-    """Why keywords alone decided, if a model should have."""
+    """A warning for the reply, if a ranker that should have answered did not."""
+    languages: frozenset[str] = frozenset()
+    """Of the question and the passages, if a model ranked them."""
 
 
 def _index(markdown: str) -> list[tuple[Passage, list[str]]]:
@@ -92,19 +95,18 @@ async def rank(
         _shortlist, question, pages, size, within, abandon_on_cancel=True
     )
     by_keywords = [item for item in items if item.score > 0]
-    if host.ranker is None or not (items and by_model):
+    if not (items and by_model and host.rankers):
         return Ranking(by_keywords, by_model=False)
-    if not (is_english(question) and is_english(" ".join(i.excerpt for i in items[:4]))):
-        return Ranking(by_keywords, by_model=False)
-    if reason := await host.ranker.load():
-        return Ranking(by_keywords, by_model=False, note=f"Ranked by keywords alone: {reason}")
+    sample = " ".join(item.excerpt for item in items[:4])
+    languages = frozenset({language_of(question), language_of(sample)})
     texts = [item.with_context for item in items]
-    logits = await host.ranker.score(question, texts[: size // 2 if settle else size])
-    if len(logits) < len(texts) and max(logits) < _SURE:
-        logits += await host.ranker.score(question, texts[len(logits) :])
+    logits = await rerank(host, question, texts, languages, size // 2 if settle else None)
+    if logits.values is None:
+        return Ranking(by_keywords, by_model=False, note=logits.note)
     scored = [
         # Halving the logit keeps the best scores apart instead of all rounding to 1.
         replace(item, score=1 / (1 + math.exp(-(logit + 2 * item.score - 1) / 2)))
-        for item, logit in zip(items, logits, strict=False)
+        for item, logit in zip(items, logits.values, strict=False)
     ]
-    return Ranking(sorted(scored, key=lambda item: -item.score), by_model=True)
+    scored.sort(key=lambda item: -item.score)
+    return Ranking(scored, by_model=True, note=logits.note, languages=languages)

@@ -25,13 +25,13 @@ _SCRIPT_LANGUAGES = (
 )
 _MAX_TERM_CHARS = 40
 _MAX_QUERY_TERMS = 64
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     "a about an and are as at be been but by can could did do does for from had has have he her "
     "his how i if in into is it its me my of on or our she should so than that the their them then "
     "there these they this those to was we were what when where which who whom whose why will with "
     "would you your".split()
 )
-_UNTELLING = _STOP_WORDS | {"vs", "vs.", "versus"}
+_UNTELLING = STOP_WORDS | {"vs", "vs.", "versus"}
 _stemmers = threading.local()
 
 
@@ -70,7 +70,7 @@ def terms(text: str) -> list[str]:
 def query_terms(text: str) -> list[str]:
     """Return the distinct terms that carry a question's meaning."""
     words = _words(text)
-    telling = [word for word in words if word not in _STOP_WORDS] or words
+    telling = [word for word in words if word not in STOP_WORDS] or words
     found = dict.fromkeys(term for word in telling for term in _terms_of(word))
     return list(found)[:_MAX_QUERY_TERMS]
 
@@ -92,26 +92,7 @@ def names_in(text: str) -> list[str]:
     names = []
     for found in _NAME.finditer(text):
         words = re.sub(r"['’]s$", "", found[0]).split()
-        while words and words[0].lower() in _STOP_WORDS:
+        while words and words[0].lower() in STOP_WORDS:
             del words[0]
         names += [" ".join(words)] if words else []
     return list(dict.fromkeys(names))
-
-
-_ENGLISH = _STOP_WORDS - {"a", "an", "as", "do", "he", "i", "in", "me", "on", "so", "was", "will"}
-_FOREIGN = frozenset(
-    "der die das und ist nicht ein eine den dem des von zu mit wie wer wurde welche el la los las "
-    "del que y es por una qué cuál cómo le les et est du une pour dans il di che per non o em uma "
-    "não het een van och att är ve bir bu ile için của và là có trong được w się na jest și în "
-    "yang dan dengan".split()
-)
-
-
-def is_english(text: str) -> bool:
-    """Say whether English models suit a text. Bare keywords in Latin letters count as English."""
-    sample = text[:3000].lower()
-    letters = [char for char in sample if char.isalpha()]
-    if sum(not char.isascii() for char in letters) > len(letters) * 0.15:
-        return False
-    words = re.findall(r"\w+", sample)
-    return sum(word in _FOREIGN for word in words) <= sum(word in _ENGLISH for word in words)

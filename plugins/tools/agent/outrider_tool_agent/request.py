@@ -1,0 +1,40 @@
+"""The arguments of `agent`."""
+
+import re
+from dataclasses import dataclass
+
+from outrider import Json, clean_url, invalid, split_credentials
+
+_ADDRESS = re.compile(r"https?://\S+")
+
+
+@dataclass(frozen=True)
+class AgentRequest:
+    prompt: str
+    """Without the addresses that were typed in it."""
+    urls: list[str]
+    """The pages to start from, those in the prompt included."""
+    schema: Json | None
+    max_pages: int
+    max_time_ms: int
+    stream: bool
+    include_full_markdown: bool
+    citation_format: str | None
+
+    @classmethod
+    def of(cls, arguments: Json) -> "AgentRequest":
+        prompt = arguments["prompt"]
+        typed = [url.rstrip(".,;)") for url in _ADDRESS.findall(prompt)]
+        urls = list(dict.fromkeys(map(clean_url, [*arguments.get("urls", []), *typed])))
+        if not prompt.strip() or any(split_credentials(url)[1] for url in urls):
+            raise invalid("The prompt is empty, or an address holds a password.")
+        return cls(
+            prompt=" ".join(_ADDRESS.sub(" ", prompt).split()),
+            urls=urls,
+            schema=arguments.get("schema"),
+            max_pages=arguments["max_pages"],
+            max_time_ms=arguments["max_time_ms"],
+            stream=arguments.get("stream", True),
+            include_full_markdown=arguments.get("include_full_markdown", False),
+            citation_format=arguments.get("citation_format"),
+        )

@@ -1,0 +1,72 @@
+"""The arguments of `fetch` and `interact`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from outrider import Json, View, invalid
+from outrider_lib_core.pages import PageRequest
+
+DEFAULT_TOKENS = 8000
+
+
+@dataclass(frozen=True)
+class FetchRequest:
+    page: PageRequest
+    content_hash: str | None
+    focus: str
+    section: str
+    section_index: int
+    offset: int
+    max_content_chars: int | None
+    max_chars: int | None
+    max_tokens_out: int
+    include_full_markdown: bool
+    citation_format: str | None
+
+    @classmethod
+    def of(cls, arguments: Json) -> "FetchRequest":
+        return cls(
+            page=_page_request(arguments),
+            content_hash=arguments.get("content_hash"),
+            focus=arguments.get("focus", "").strip(),
+            section=arguments.get("section", "").strip(),
+            section_index=arguments.get("section_index", 0),
+            offset=arguments.get("offset", 0),
+            max_content_chars=arguments.get("max_content_chars"),
+            max_chars=arguments.get("max_chars"),
+            max_tokens_out=arguments.get("max_tokens_out", DEFAULT_TOKENS),
+            include_full_markdown=arguments.get("include_full_markdown", True),
+            citation_format=arguments.get("citation_format"),
+        )
+
+
+def _cache_policy(arguments: Json) -> Literal["fresh", "any", "only", "never"]:
+    if arguments.get("mode") == "cache":
+        if arguments.get("force_refresh"):
+            raise invalid("force_refresh goes to the site, which mode `cache` forbids.")
+        return "only"
+    if arguments.get("force_refresh"):
+        return "never"
+    return "any" if arguments.get("offset") else "fresh"
+
+
+def _page_request(arguments: Json) -> PageRequest:
+    cache = _cache_policy(arguments)
+    actions = arguments.get("actions", ())
+    for action in actions:
+        if action["type"] in ("click", "type", "wait_for") and not action.get("selector"):
+            raise invalid(f"A `{action['type']}` action needs a selector.")
+    if actions and arguments.get("offset") and "content_hash" not in arguments:
+        message = "`offset` without `content_hash` would do the actions again."
+        raise invalid(message, "Pass the content_hash of the previous reply too.")
+    is_stealth = arguments.get("mode") == "stealth"
+    return PageRequest(
+        arguments["url"],
+        view=View(arguments.get("scope", "main")),
+        cache=cache,
+        render_js="always" if is_stealth else arguments.get("render_js", "auto"),
+        headers=arguments.get("headers", {}),
+        use_auth=arguments.get("use_auth", False),
+        actions=actions,
+        screenshot=arguments.get("screenshot", False),
+    )

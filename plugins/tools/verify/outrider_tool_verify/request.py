@@ -1,0 +1,52 @@
+"""The arguments of `verify`."""
+
+from dataclasses import dataclass
+
+from outrider import Json, invalid
+
+_SOURCES = ("url", "content_hash", "citation_id")
+_HASH_DIGITS = 8
+
+
+@dataclass(frozen=True)
+class Check:
+    quote: str
+    url: str
+    hash_prefix: str
+    near: int
+    """Where the citation says that the quote starts."""
+
+    @classmethod
+    def of(cls, check: Json, shared: Json) -> "Check":
+        """A check that names no page takes the one that `shared` names."""
+        source = check if any(map(check.get, _SOURCES)) else shared
+        if not any(map(source.get, _SOURCES)):
+            raise invalid("Each quote needs a url, a content_hash or a citation_id.")
+        citation_id = source.get("citation_id", "")
+        return cls(
+            quote=check["quote"],
+            url=source.get("url", ""),
+            hash_prefix=source.get("content_hash") or citation_id[:_HASH_DIGITS],
+            near=int(citation_id[_HASH_DIGITS:] or "0", 16),
+        )
+
+
+@dataclass(frozen=True)
+class VerifyRequest:
+    checks: list[Check]
+    single: bool
+    """One `quote` was given, so the reply is one finding and not a list."""
+    live: bool
+    use_auth: bool
+
+    @classmethod
+    def of(cls, arguments: Json) -> "VerifyRequest":
+        single = "checks" not in arguments
+        if ("quote" in arguments) != single:
+            raise invalid("Give either quote or checks.")
+        return cls(
+            checks=[Check.of(check, arguments) for check in arguments.get("checks", [arguments])],
+            single=single,
+            live=arguments.get("live", False),
+            use_auth=arguments.get("use_auth", False),
+        )
