@@ -143,6 +143,10 @@ class Archive(Protocol):
         """
         ...
 
+    async def owners(self, after: str = "") -> Batch[str]:
+        """Return everyone who has a page, current or not."""
+        ...
+
     async def addresses(self, owner: str, where: Filter, after: str = "") -> Batch[Address]:
         """Return every address of which anything is kept, in any scope or view of the owner."""
         ...

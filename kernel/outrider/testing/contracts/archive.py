@@ -154,6 +154,12 @@ class ArchiveContract(StorePart):
         assert set(await whole(partial(archive.addresses, "", ALL))) == own | {redirect}
         assert await whole(partial(archive.addresses, "", Filter("*/old"))) == [redirect]
 
+    async def test_owners_are_those_with_pages(self, archive: Archive) -> None:
+        await archive.save(Scope("guest", "login"), DAM)
+        assert sorted(await whole(archive.owners)) == ["", "guest"]
+        await archive.remove("guest", [DAM.url])
+        assert await whole(archive.owners) == [""]
+
     async def test_removal_reaches_the_disk(self, archive: Archive, tmp_path: Path) -> None:
         secret = Page("https://c.test/zqxjkvw", "zqxjkvw", "The code is zqxjkvw. " * 999, 100)
         await archive.save(MINE, secret, redirect=replace(OLD, target=secret.url))

@@ -78,6 +78,9 @@ class SqliteArchive(Archive):
     async def changes(self, scope: Scope, position: str, limit: int) -> Changes:
         return await self._database.glance(queries.changes, scope, position, limit)
 
+    async def owners(self, after: str = "") -> Batch[str]:
+        return await self._database.read(queries.owners, after)
+
     async def addresses(self, owner: str, where: Filter, after: str = "") -> Batch[Address]:
         return await self._database.read(queries.addresses, owner, where, after)
 

@@ -146,6 +146,13 @@ def changes(db: Connection, scope: Scope, position: str, limit: int) -> Changes:
     return Changes([row[0] for row in rows], rows[-1][1] if rows else position, len(rows) == limit)
 
 
+def owners(db: Connection, after: str) -> Batch[str]:
+    # The user's own name is empty, and comes first.
+    sql = f"""select distinct owner from versions where owner > :after or :after = ''
+        order by owner limit {_ADDRESSES}"""
+    return batch(db.execute(sql, {"after": after}).fetchall(), _ADDRESSES, lambda row: str(row[0]))
+
+
 def addresses(db: Connection, owner: str, where: Filter, after: str) -> Batch[Address]:
     last_url, _, last_target = after.partition(" ")
     seen = "coalesce(p.fetched_at, v.seen_at)"
