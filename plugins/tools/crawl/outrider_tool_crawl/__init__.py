@@ -31,6 +31,7 @@ CRAWL = Tool(
     output_schema=record(
         crawled=integer("Pages now stored, whatever the reply holds."),
         unchanged=integer("Of those, the ones that were stored before and are the same."),
+        evicted=integer("Older pages that made room."),
         total_found=integer(),
         skipped=mapping("Counts, by reason."),
         error_counts=mapping("Counts, by reason."),

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from outrider import Call, Json, OutriderError, Page
+from outrider import Call, OutriderError, Page
 from outrider_lib_core.pages import PageRequest, PageResult, read
 
+from .evictions import Evictions
 from .frontier import Frontier
 from .politeness import Politeness
+from .request import CrawlRequest
 
 _AT_ONCE = 6
 _RETRIES = 3
@@ -40,17 +42,17 @@ class _UnmatchedError(Exception):
 @dataclass
 class Crawler:
     call: Call
-    arguments: Json
+    request: CrawlRequest
     frontier: Frontier
     politeness: Politeness
-    max_pages: int
+    evictions: Evictions
     follows_links: bool
     pages: dict[str, Page] = field(default_factory=dict)
     """By the address that was asked for."""
 
     graph: dict[str, list[str]] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
-    unchanged: int = 0
+    unchanged: set[str] = field(default_factory=set)
     stopped: str | None = None
     _claimed: dict[str, str] = field(default_factory=dict)
     _targets: dict[str, str] = field(default_factory=dict)
@@ -82,18 +84,17 @@ class Crawler:
             raise OutriderError(
                 "robots", "The site's robots.txt forbids crawling that page.", hint, status=403
             )
-        use_auth = self.arguments.get("use_auth", False)
-        ask = PageRequest(
+        page_request = PageRequest(
             url,
-            cache="never" if self.arguments.get("force_refresh") else "confirmed",
-            use_auth=use_auth,
+            cache="never" if self.request.force_refresh else "confirmed",
+            use_auth=self.request.use_auth,
             keep=True,
             vet=lambda page: self._vet(url, page),
             before_request=lambda: self.politeness.take_turn(url),
         )
         for attempt in range(_RETRIES):
             try:
-                return await read(self.call, ask)
+                return await read(self.call, page_request)
             except OutriderError as error:
                 if error.reason != "http_429" and "retry_after" not in error.details:
                     raise
@@ -102,7 +103,7 @@ class Crawler:
                     self.stopped = f"The site asks for a pause of {wait} s."
                     raise
                 self.politeness.slow_down(url, wait)
-        return await read(self.call, ask)
+        return await read(self.call, page_request)
 
     async def _read_matched(self, url: str) -> PageResult:
         try:
@@ -122,13 +123,24 @@ class Crawler:
         self.pages[url] = Page(
             found.page.url, found.page.title, found.page.markdown, found.page.fetched_at
         )
-        self.unchanged += found.cached or found.baseline == found.page.markdown
+        if found.cached or found.baseline == found.page.markdown:
+            self.unchanged.add(url)
+        await self.evictions.note(found)
         self.frontier.depths.setdefault(found.page.url, self.frontier.depths[url])
         links = found.page.details.links
         if self.follows_links:
             self.graph[found.page.url] = await self.frontier.follow(url, links)
-        elif self.arguments.get("extract_links"):
+        elif self.request.extract_links:
             self.graph[found.page.url] = [link for link in links if link in self.frontier.depths]
+
+    async def drop_evicted(self) -> None:
+        """Leave in `pages` only what is still stored."""
+        await self.evictions.recount(self.pages.values())
+        for url, page in list(self.pages.items()):
+            if page.url in self.evictions.lost:
+                del self.pages[url]
+                self.unchanged.discard(url)
+                self.frontier.skipped[url] = "evicted"
 
     async def _costs_a_request(self, url: str) -> bool:
         with suppress(OutriderError):
@@ -144,17 +156,18 @@ class Crawler:
             except OutriderError as error:
                 if error.reason in _FATAL:
                     raise
-                (self.frontier.skipped if error.reason in _SKIPS else self.errors)[url] = (
-                    error.reason
-                )
+                if error.reason in _SKIPS:
+                    self.frontier.skipped[url] = error.reason
+                else:
+                    self.errors[url] = error.reason
             finished.release()
 
-        at_once = 1 if self.arguments["strategy"] == "dfs" else _AT_ONCE
+        at_once = 1 if self.request.strategy == "dfs" else _AT_ONCE
         async with anyio.create_task_group() as group:
             while True:
-                if tries > _TRIES_PER_PAGE * self.max_pages + _SPARE_TRIES:
+                if tries > _TRIES_PER_PAGE * self.request.max_pages + _SPARE_TRIES:
                     self.stopped = "Too many addresses failed or repeated other pages."
-                room = min(at_once, self.max_pages - len(self.pages)) - running
+                room = min(at_once, self.request.max_pages - len(self.pages)) - running
                 if room > 0 and len(self.frontier) and not self.stopped and not is_done():
                     url = self.frontier.pop()
                     running, tries = running + 1, tries + await self._costs_a_request(url)
@@ -162,7 +175,9 @@ class Crawler:
                 elif running:
                     await finished.acquire()
                     running -= 1
-                    total = min(len(self.pages) + running + len(self.frontier), self.max_pages)
+                    total = min(
+                        len(self.pages) + running + len(self.frontier), self.request.max_pages
+                    )
                     await self.call.progress(
                         len(self.pages), total, f"{len(self.pages)} pages stored"
                     )

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import urlsplit
 
-from outrider import Json
 from outrider_lib_core.pages import without_tracking
 
 from .patterns import Patterns
+from .request import CrawlRequest
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|zip|gz|tgz|bz2|xz|7z|tar"
@@ -29,11 +29,11 @@ def _site(url: str) -> str:
 class Frontier:
     """The whole site is in bounds, but the seed's own folder goes first."""
 
-    def __init__(self, arguments: Json, max_depth: int, patterns: Patterns) -> None:
+    def __init__(self, request: CrawlRequest, patterns: Patterns) -> None:
         self.patterns = patterns
-        self._max_depth = max_depth
-        self._order = -1 if arguments["strategy"] == "dfs" else 1
-        self._signed_in = arguments.get("use_auth", False)
+        self._max_depth = request.max_depth
+        self._order = -1 if request.strategy == "dfs" else 1
+        self._signed_in = request.use_auth
         self._queue: list[tuple[bool, int, int, str]] = []
         self._counter = itertools.count()
         self._links: dict[str, list[str]] = {}

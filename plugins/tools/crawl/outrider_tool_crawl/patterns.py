@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from outrider import Call, invalid
-from outrider_lib_core import sandbox
+from outrider_lib_core.sandbox import LimitError, run, working_for
 
 if TYPE_CHECKING:
     from regex import Pattern
@@ -43,11 +43,11 @@ class Patterns:
 
     async def _ask(self, urls: list[str]) -> list[bool]:
         try:
-            with sandbox.working_for(self._call.owner):
-                verdicts: list[bool] = await sandbox.run(
+            with working_for(self._call.owner):
+                verdicts: list[bool] = await run(
                     self._call.host, f"{__name__}:allowed", self._include, self._exclude, urls
                 )
-        except sandbox.LimitError as error:
+        except LimitError as error:
             raise invalid(f"A pattern {error.problem}.", "Avoid repeats inside repeats.") from None
         return verdicts
 

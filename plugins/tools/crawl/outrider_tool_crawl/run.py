@@ -5,59 +5,92 @@ from collections import Counter
 
 import anyio
 
-from outrider import Call, Json, OutriderError, clean_url, invalid, split_credentials
-from outrider_lib_core.evidence import citing, evidence_item, passages
+from outrider import Call, Json, OutriderError
+from outrider_lib_core.evidence import citation_fields, evidence_item, passages
+from outrider_lib_core.pages import PageRequest, PageStatusError, scope_for
+from outrider_lib_core.settings import CACHE_MAX_MB
 
 from . import DEADLINE
 from .crawler import Crawler
+from .evictions import Evictions
 from .frontier import Frontier
 from .listings import is_listing, read_listings
 from .patterns import Patterns
 from .politeness import Politeness
 from .render import clip
+from .request import CrawlRequest
 
 _SECONDS_TO_REPLY = 60
 _ERRORS_SHOWN = 20
+_NO_PAGE_STATUSES = range(400, 411)
+_NO_PAGE_REASONS = ("empty_page", "empty_shell", "robots", "robots_unavailable")
 # Bounds on what a budget could ever hold, so that a large crawl is not serialised to be cut.
 _CHARS_PER_TOKEN, _TOKENS_PER_PAGE = 8, 20
 
 
 async def run(call: Call, arguments: Json) -> Json:
-    started, strategy = time.monotonic(), arguments["strategy"]
-    seed, credentials = split_credentials(clean_url(arguments["url"]))
-    if credentials:
-        raise invalid(
-            "A crawl takes no password in its address.", "Use `outrider login` and use_auth."
-        )
-    mapping = strategy == "map"
-    max_pages = arguments.get("max_pages", 200 if mapping else 20)
-    patterns = Patterns(
-        call, arguments.get("include_patterns", ()), arguments.get("exclude_patterns", ())
-    )
+    started, request = time.monotonic(), CrawlRequest.parse(arguments)
+    patterns = Patterns(call, request.include_patterns, request.exclude_patterns)
     await patterns.check()
-    frontier = Frontier(arguments, arguments.get("max_depth", 3 if mapping else 2), patterns)
-    frontier.centre_on(seed)
-    crawler = Crawler(call, arguments, frontier, Politeness(call), max_pages, strategy != "sitemap")
+    frontier = Frontier(request, patterns)
+    frontier.centre_on(request.seed)
+    scope = scope_for(call, PageRequest(request.seed, use_auth=request.use_auth))
+    evictions = Evictions(call.host.store.archive, scope)
+    follows_links = request.strategy != "sitemap"
+    crawler = Crawler(call, request, frontier, Politeness(call), evictions, follows_links)
     reply: Json = {}
     with anyio.move_on_after(DEADLINE - _SECONDS_TO_REPLY) as clock:
-        reply = await _crawl(crawler, seed)
-    if stopped := "Time ran out." if clock.cancelled_caught else crawler.stopped:
-        reply["warning"] = f"The crawl is partial. {stopped} Run it again to go on."
-    if mapping:
-        await patterns.match(frontier.depths)
-        urls = [
-            url
-            for url in frontier.depths
-            if url not in crawler.errors and not frontier.refusal(url)
-        ]
-        allowed = [url for url in urls[: 2 * max_pages] if await crawler.politeness.allows(url)]
-        return {"urls": allowed[:max_pages], "total_found": len(urls), "crawled": 0} | reply
-    reply = _accounts(crawler) | reply | await anyio.to_thread.run_sync(_pages, crawler, arguments)
+        reply = await _crawl(crawler, request.seed)
+    if clock.cancelled_caught:
+        crawler.stopped = "Time ran out."
+    if request.strategy == "map":
+        return await _map(crawler) | reply | _warnings(crawler, reply)
+    await crawler.drop_evicted()
+    reply = _accounts(crawler) | reply | _warnings(crawler, reply)
+    reply |= await anyio.to_thread.run_sync(_pages, crawler)
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
 
 
+async def _map(crawler: Crawler) -> Json:
+    frontier, most = crawler.frontier, crawler.request.max_pages
+    await frontier.patterns.match(frontier.depths)
+    urls = [
+        url for url in frontier.depths if url not in crawler.errors and not frontier.refusal(url)
+    ]
+    allowed = [url for url in urls[: 2 * most] if await crawler.politeness.allows(url)]
+    return {"urls": allowed[:most], "total_found": len(urls), "crawled": 0}
+
+
+def _warnings(crawler: Crawler, reply: Json) -> Json:
+    evictions, quota = crawler.evictions, crawler.call.host.settings[CACHE_MAX_MB]
+    fields: Json = {}
+    notes = [reply["warning"]] if "warning" in reply else []
+    if evictions.lost and crawler.request.strategy != "map":
+        who = "ask the admin to raise" if crawler.call.owner else "raise"
+        notes.append(
+            f"The crawl did not fit in the quota of {quota:g} MB: it stopped when "
+            f"{len(evictions.lost)} of its own pages were evicted. Narrow it with "
+            f"include_patterns, or {who} the quota: `outrider config set cache_max_mb MEGABYTES`."
+        )
+    elif crawler.stopped:
+        notes.append(f"The crawl is partial. {crawler.stopped} Run it again to go on.")
+    if evictions.older_pages:
+        fields["evicted"] = evictions.older_pages
+        notes.append(f"{evictions.older_pages} older pages were evicted to stay in {quota:g} MB.")
+    if notes:
+        fields["warning"] = " ".join(notes)
+    return fields
+
+
+def _is_missing_page(error: OutriderError) -> bool:
+    if isinstance(error, PageStatusError):
+        return error.http_status in _NO_PAGE_STATUSES
+    return error.reason in _NO_PAGE_REASONS
+
+
 async def _crawl(crawler: Crawler, seed: str) -> Json:
-    frontier, strategy = crawler.frontier, crawler.arguments["strategy"]
+    frontier, request = crawler.frontier, crawler.request
+    strategy = request.strategy
     reply: Json = {}
     failure = None
     if not is_listing(seed):
@@ -67,17 +100,15 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
             seed = crawler.pages[seed].url
         except OutriderError as error:
             # A site without a front page may still list its pages.
-            if strategy in ("bfs", "dfs") or not error.reason.startswith(
-                ("http_40", "empty", "robots")
-            ):
+            if strategy in ("bfs", "dfs") or not _is_missing_page(error):
                 raise
             failure, crawler.errors[seed] = error, error.reason
 
     def offer(urls: list[str]) -> bool:
         if frontier.patterns:
             anyio.from_thread.run(frontier.patterns.match, list(frontier.on_site(urls)))
-        frontier.add(urls, 0 if is_listing(seed) else min(1, crawler.arguments.get("max_depth", 1)))
-        return len(frontier) < 4 * crawler.max_pages
+        frontier.add(urls, 0 if is_listing(seed) else min(1, request.max_depth))
+        return len(frontier) < 4 * request.max_pages
 
     if strategy in ("sitemap", "map") or is_listing(seed):
         found = reply["sitemap_found"] = await read_listings(crawler.politeness, seed, offer)
@@ -89,10 +120,14 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
             reply["warning"] = "The site has no sitemap or llms.txt, so links were followed."
             crawler.follows_links, crawler.pages = True, {}
             await crawler.visit(next(iter(frontier.depths)))
-    listed = reply.get("sitemap_found")
-    await crawler.run(
-        lambda: strategy == "map" and bool(listed or len(frontier.depths) >= crawler.max_pages)
-    )
+
+    def is_done() -> bool:
+        if strategy == "map":
+            return bool(reply.get("sitemap_found")) or len(frontier.depths) >= request.max_pages
+        # Each further page would only push out another of the crawl's own.
+        return bool(crawler.evictions.lost)
+
+    await crawler.run(is_done)
     return reply
 
 
@@ -102,7 +137,7 @@ def _accounts(crawler: Crawler) -> Json:
     errors = list(crawler.errors.items())[:_ERRORS_SHOWN]
     return {
         "crawled": len(crawler.pages),
-        "unchanged": crawler.unchanged,
+        "unchanged": len(crawler.unchanged),
         "total_found": len(frontier.depths),
         "skipped": dict(skipped),
         "error_counts": dict(Counter(crawler.errors.values())),
@@ -110,11 +145,12 @@ def _accounts(crawler: Crawler) -> Json:
     }
 
 
-def _pages(crawler: Crawler, arguments: Json) -> Json:
-    budget = arguments.get("max_tokens_out", 10**9)
+def _pages(crawler: Crawler) -> Json:
+    request = crawler.request
+    budget = request.max_tokens_out
     shown = [(url, crawler.pages[url]) for url in crawler.frontier.depths if url in crawler.pages]
     shown = shown[: budget // _TOKENS_PER_PAGE]
-    room, rows, quotes = arguments.get("max_total_chars", 10**12), [], []
+    room, rows, quotes = request.max_total_chars, [], []
     for url, page in shown:
         row: Json = {
             "url": page.url,
@@ -122,7 +158,7 @@ def _pages(crawler: Crawler, arguments: Json) -> Json:
             "depth": crawler.frontier.depths[url],
             "markdown": "",
         }
-        if arguments.get("include_full_markdown", True):
+        if request.include_full_markdown:
             row = clip(row | {"markdown": page.markdown}, min(room, budget * _CHARS_PER_TOKEN))
             room -= len(row["markdown"])
         elif opening := passages(page.markdown[:3000], 300):
@@ -132,9 +168,9 @@ def _pages(crawler: Crawler, arguments: Json) -> Json:
     reply: Json = {"pages": rows}
     if len(rows) < len(crawler.pages):
         reply |= {"dropped_over_budget": len(crawler.pages) - len(rows), "truncated": True}
-    if quotes and "citation_format" in arguments:
-        reply |= citing(quotes, arguments)
-    if arguments.get("extract_links"):
+    if quotes and request.citation_format:
+        reply |= citation_fields(quotes, request.citation_format)
+    if request.extract_links:
         edges = [
             {"from": url, "to": to}
             for url, links in crawler.graph.items()

@@ -1,0 +1,49 @@
+"""The arguments of `crawl`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from outrider import Json, clean_url, invalid, split_credentials
+
+_UNLIMITED = 10**12
+
+
+@dataclass(frozen=True)
+class CrawlRequest:
+    seed: str
+    strategy: Literal["bfs", "dfs", "sitemap", "map"]
+    max_depth: int
+    max_pages: int
+    include_patterns: Sequence[str]
+    exclude_patterns: Sequence[str]
+    extract_links: bool
+    use_auth: bool
+    force_refresh: bool
+    include_full_markdown: bool
+    max_total_chars: int
+    max_tokens_out: int
+    citation_format: str | None
+
+    @classmethod
+    def parse(cls, arguments: Json) -> Self:
+        seed, credentials = split_credentials(clean_url(arguments["url"]))
+        if credentials:
+            hint = "Use `outrider login` and use_auth."
+            raise invalid("A crawl takes no password in its address.", hint)
+        is_map = arguments["strategy"] == "map"
+        return cls(
+            seed=seed,
+            strategy=arguments["strategy"],
+            max_depth=arguments.get("max_depth", 3 if is_map else 2),
+            max_pages=arguments.get("max_pages", 200 if is_map else 20),
+            include_patterns=tuple(arguments.get("include_patterns", ())),
+            exclude_patterns=tuple(arguments.get("exclude_patterns", ())),
+            extract_links=arguments.get("extract_links", False),
+            use_auth=arguments.get("use_auth", False),
+            force_refresh=arguments.get("force_refresh", False),
+            include_full_markdown=arguments.get("include_full_markdown", True),
+            max_total_chars=arguments.get("max_total_chars", _UNLIMITED),
+            max_tokens_out=arguments.get("max_tokens_out", _UNLIMITED),
+            citation_format=arguments.get("citation_format"),
+        )
