@@ -281,6 +281,7 @@ class CrawlReplyPage(TypedDict, total=False):
 class CrawlReply(TypedDict, total=False):
     crawled: int
     unchanged: int
+    evicted: int
     total_found: int
     skipped: dict[str, Any]
     error_counts: dict[str, Any]
@@ -307,6 +308,7 @@ class CacheOptions(TypedDict, total=False):
     stats: bool
     check_changes: bool
     clear: bool
+    dry_run: bool
     include_full_markdown: bool
     use_auth: bool
     max_tokens_out: int
@@ -340,12 +342,19 @@ class CacheReplyHistory(TypedDict, total=False):
     chars: int
 
 
+class CacheReplyHost(TypedDict, total=False):
+    host: str
+    pages: int
+
+
 class CacheReply(TypedDict, total=False):
     results: list[CacheReplyResult]
     stats: CacheReplyStats
     history: list[CacheReplyHistory]
     changes: list[dict[str, Any]]
     cleared: int
+    would_clear: int
+    hosts: list[CacheReplyHost]
     warning: str
     truncated: bool
     cut: list[str]
@@ -623,6 +632,7 @@ class WatchReplyChangesSinceLast(TypedDict, total=False):
     current_hash: str
     detected_at: int
     diff_summary: str
+    merged: int
     diff: str
     diff_truncated: bool
     ignored: list[str]

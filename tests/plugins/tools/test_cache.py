@@ -46,10 +46,9 @@ async def test_clear_needs_a_filter_and_every_word(host, web):
     assert (
         "filter" in (await failure(host.call("cache", {"clear": True, "url_pattern": " "}))).message
     )
-    assert await host.call("cache", {"clear": True, "query": "chase mice"}) == {"cleared": 1}
-    assert await host.call("cache", {"clear": True, "url_pattern": f"{web.origin}/p"}) == {
-        "cleared": 0
-    }
+    assert (await host.call("cache", {"clear": True, "query": "chase mice"}))["cleared"] == 1
+    reply = await host.call("cache", {"clear": True, "url_pattern": f"{web.origin}/p"})
+    assert reply["cleared"] == 0
 
 
 async def test_changes_and_history(host, web):

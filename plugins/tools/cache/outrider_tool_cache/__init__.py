@@ -1,6 +1,7 @@
-"""The `cache` tool, and the commands that export and import what is stored."""
+"""The `cache` tool, and the commands that export, import and index what is stored."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +9,20 @@ from outrider import Command, Host, Json, Tool, drop, hookimpl, lazy, shorten
 from outrider.schema import array, choice, flag, integer, mapping, nullable, number, record, text
 
 
+def _render_cleared(reply: Json) -> str:
+    if "would_clear" in reply:
+        lines = [f"Would clear {reply['would_clear']} pages. Nothing was erased."]
+    else:
+        lines = [f"Cleared {reply['cleared']} pages."]
+    lines += [f"{row['pages']:>7}  {row['host']}" for row in reply.get("hosts", [])]
+    if "warning" in reply:
+        lines.append(reply["warning"])
+    return "\n".join(lines)
+
+
 def _render(reply: Json) -> str:
+    if "cleared" in reply:
+        return _render_cleared(reply)
     rows = [
         f"{row['title']}\n  {row['url']}\n  > "
         + (row["markdown"] or row["excerpt"]).replace("\n", "\n  > ")
@@ -23,7 +37,6 @@ def _render(reply: Json) -> str:
         for row in reply.get("changes", [])
     ]
     lines += [f"{name}: {value}" for name, value in reply.get("stats", {}).items()]
-    lines += [f"Cleared {reply['cleared']} pages."] if "cleared" in reply else []
     shown = "\n\n".join(rows) or "\n".join(lines) or "No stored page matches."
     return f"{shown}\n\nnote: {reply['warning']}" if "warning" in reply else shown
 
@@ -42,8 +55,9 @@ CACHE = Tool(
         "stats": flag(),
         "check_changes": flag("Fetch the matching pages again."),
         "clear": flag("Erase the matching pages."),
+        "dry_run": flag("With clear: only count."),
         "include_full_markdown": flag(),
-        "use_auth": flag("Look among the pages read with the stored login."),
+        "use_auth": flag("Look among pages read signed in."),
     },
     positional=["query"],
     output_schema=record(
@@ -71,6 +85,8 @@ CACHE = Tool(
         history=array(record(content_hash=text(), title=text(), seen_at=text(), chars=integer())),
         changes=array(mapping()),
         cleared=integer(),
+        would_clear=integer("With dry_run."),
+        hosts=array(record(host=text(), pages=integer()), "Whose pages clear matched."),
         warning=text(),
     ),
     run=lazy("outrider_tool_cache.run:run"),
@@ -80,6 +96,7 @@ CACHE = Tool(
         shorten("results.markdown"),
         shorten("history"),
         shorten("changes"),
+        shorten("hosts"),
         drop("results.content_hash", "results.fetched_at", "results.score", label="details"),
         drop("results.excerpt", "results.source_span", "results.citation_id", label="excerpts"),
     ],
@@ -94,6 +111,12 @@ def _file(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help="a JSON Lines file")
 
 
+def _export_flags(parser: ArgumentParser) -> None:
+    _file(parser)
+    about = "write a backup: every owner's pages, watches, channels, login and settings"
+    parser.add_argument("--all", action="store_true", help=about)
+
+
 @hookimpl
 def tools() -> list[Tool]:
     return [CACHE]
@@ -101,17 +124,13 @@ def tools() -> list[Tool]:
 
 @hookimpl
 def commands(host: Host) -> list[Command]:
-    summaries = {
-        "export": "Write the stored pages and their history to a file.",
-        "import": "Add the pages of an export.",
-    }
+    def command(module: str) -> Callable[[Namespace], Awaitable[int]]:
+        return partial(lazy(f"outrider_tool_cache.{module}:run"), host)
+
+    export = "Write the stored pages, or a whole backup, to a file."
+    index = "Finish indexing and embedding the stored pages."
     return [
-        Command(
-            name,
-            summary,
-            partial(lazy(f"outrider_tool_cache.transfer:{name}_pages"), host),
-            _file,
-            80,
-        )
-        for name, summary in summaries.items()
+        Command("export", export, command("export"), _export_flags, 80),
+        Command("import", "Add what an export holds.", command("restore"), _file, 80),
+        Command("index", index, command("index"), priority=80),
     ]

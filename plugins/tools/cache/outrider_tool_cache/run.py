@@ -1,24 +1,12 @@
 """Search, list, count, check or erase what is stored."""
 
-from datetime import UTC, datetime
 from functools import partial
 
 import anyio
 
-from outrider import (
-    MB,
-    Call,
-    Filter,
-    Json,
-    OutriderError,
-    Scope,
-    Version,
-    clean_url,
-    each_of,
-    invalid,
-)
-from outrider_lib_core.evidence import best_span, citation_id, plain, query_terms, terms
-from outrider_lib_core.index import Indexer, Match, erase
+from outrider import MB, Call, Filter, Json, OutriderError, Scope, clean_url, each_of
+from outrider_lib_core.evidence import best_span, citation_id
+from outrider_lib_core.index import Indexer, Match
 from outrider_lib_core.pages import (
     PageRequest,
     describe_change,
@@ -28,60 +16,48 @@ from outrider_lib_core.pages import (
     timestamp,
 )
 
+from .clear import clear
+from .patterns import search_glob
+from .request import CacheRequest
 from .search import find
 
 _CHECKS_AT_ONCE = 4
 
 
-def _filter(arguments: Json) -> Filter:
-    pattern, since = arguments.get("url_pattern", "").strip() or None, None
-    if pattern and "*" not in pattern and "://" in pattern:
-        pattern = clean_url(pattern)
-    elif pattern and "://" not in pattern:
-        pattern = f"*{pattern}" if "*" in pattern else f"*{pattern}*"
-    if text := arguments.get("since", "").strip():
-        try:
-            moment = datetime.fromisoformat(text)
-        except ValueError:
-            raise invalid(
-                "since is not a date.", "Write it as 2026-01-31 or 2026-01-31T09:00Z."
-            ) from None
-        since = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return Filter(pattern, since)
-
-
 async def run(call: Call, arguments: Json) -> Json:
-    store, scope = (
-        call.host.store,
-        scope_for(call, PageRequest("", use_auth=arguments.get("use_auth", False))),
-    )
-    query, where, limit = arguments.get("query", "").strip(), _filter(arguments), arguments["limit"]
-    if arguments.get("stats") and not arguments.get("check_changes"):
+    request = CacheRequest.parse(arguments)
+    if request.clear:
+        return await clear(call, request)
+    scope = scope_for(call, PageRequest("", use_auth=request.use_auth))
+    where = Filter(search_glob(request.url_pattern), request.since)
+    if request.stats and not request.check_changes:
         return {"stats": await _stats(call, scope)}
-    if arguments.get("history"):
-        versions = each_of(partial(store.archive.history, scope, clean_url(arguments["history"])))
-        rows = [
-            {
-                "content_hash": each.page.content_hash,
-                "title": each.page.title,
-                "seen_at": timestamp(each.seen_at),
-                "chars": len(each.page.markdown),
-            }
-            async for each in versions
-        ]
-        return {"history": rows}
-    if arguments.get("clear") and not arguments.get("check_changes"):
-        return {"cleared": await _clear(call, query, where)}
-    if query:
+    if request.history:
+        return {"history": await _history(call, scope, clean_url(request.history))}
+    if request.query:
         matches, warning = await find(
-            call, scope, query, where, limit, hybrid=arguments["mode"] == "hybrid"
+            call, scope, request.query, where, request.limit, hybrid=request.hybrid
         )
     else:
-        matches, warning = await _newest(call, scope, where, limit), None
-    if arguments.get("check_changes"):
-        return {"changes": await _check(call, [match.page.url for match in matches], arguments)}
-    reply: Json = {"results": [_result(match, arguments) for match in matches]}
-    return reply | ({"warning": warning} if warning else {})
+        matches, warning = await _newest(call, scope, where, request.limit), None
+    if request.check_changes:
+        return {"changes": await _check(call, [match.page.url for match in matches], request)}
+    reply: Json = {"results": [_result(match, request) for match in matches]}
+    if warning:
+        reply["warning"] = warning
+    return reply
+
+
+async def _history(call: Call, scope: Scope, url: str) -> list[Json]:
+    return [
+        {
+            "content_hash": version.page.content_hash,
+            "title": version.page.title,
+            "seen_at": timestamp(version.seen_at),
+            "chars": len(version.page.markdown),
+        }
+        async for version in each_of(partial(call.host.store.archive.history, scope, url))
+    ]
 
 
 async def _stats(call: Call, scope: Scope) -> Json:
@@ -102,7 +78,7 @@ async def _newest(call: Call, scope: Scope, where: Filter, limit: int) -> list[M
     return [Match(page, best_span(page.markdown, "", 0, 1000), 0) for page in pages]
 
 
-def _result(match: Match, arguments: Json) -> Json:
+def _result(match: Match, request: CacheRequest) -> Json:
     page = match.page
     return {
         "url": page.url,
@@ -113,29 +89,11 @@ def _result(match: Match, arguments: Json) -> Json:
         "content_hash": page.content_hash,
         "score": float(f"{match.score:.3g}"),
         "fetched_at": timestamp(page.fetched_at),
-        "markdown": page.markdown if arguments.get("include_full_markdown") else "",
+        "markdown": page.markdown if request.include_full_markdown else "",
     }
 
 
-async def _clear(call: Call, query: str, where: Filter) -> int:
-    archive = call.host.store.archive
-    if not query and where == Filter():
-        hint = "Give url_pattern (`*` for everything), since or query."
-        raise invalid("clear needs a filter.", hint)
-    doomed = {each.target async for each in each_of(partial(archive.addresses, call.owner, where))}
-    if query:
-        # A search is content with any of the words; erasing asks for all of them.
-        wanted, matching = set(query_terms(query)), set()
-        async for entry in each_of(partial(archive.dump, call.owner)):
-            if wanted and isinstance(entry, Version) and entry.page.url in doomed:
-                if wanted <= set(terms(f"{entry.page.title} {plain(entry.page.markdown)}")):
-                    matching.add(entry.page.url)
-        doomed = matching
-    await erase(call.host, call.owner, doomed)
-    return len(doomed)
-
-
-async def _check(call: Call, urls: list[str], arguments: Json) -> list[Json]:
+async def _check(call: Call, urls: list[str], request: CacheRequest) -> list[Json]:
     changes: dict[str, Json] = {}
     places = anyio.Semaphore(_CHECKS_AT_ONCE)
 
@@ -143,8 +101,7 @@ async def _check(call: Call, urls: list[str], arguments: Json) -> list[Json]:
         async with places:
             try:
                 found = await read(
-                    call,
-                    PageRequest(url, cache="revalidate", use_auth=arguments.get("use_auth", False)),
+                    call, PageRequest(url, cache="revalidate", use_auth=request.use_auth)
                 )
             except OutriderError as error:
                 changes[url] = {
