@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ... import Address, Archive, Filter, Page, PageDetails, Redirect, Scope, Source, Store
+from ... import Address, Archive, Filter, Page, PageDetails, Redirect, Scope, Source, Store, Version
 from .store import StorePart, files_with, whole
 
 MINE, GUEST, SIGNED_IN, ALL = Scope(), Scope("guest"), Scope(access="login"), Filter()
@@ -192,3 +192,12 @@ class ArchiveContract(StorePart):
         await stranger.archive.load(await whole(partial(archive.dump, None)))
         assert await history(stranger.archive, WEIR.url) == [DAM.markdown, WEIR.markdown]
         assert await stranger.archive.page(MINE, PUMP.url) == PUMP
+
+    async def test_a_merged_archive_dumps_its_current_page(
+        self, store: Store, stranger: Store
+    ) -> None:
+        await store.archive.save(MINE, replace(DAM, fetched_at=200))
+        confirmed = replace(WEIR, fetched_at=300)
+        await store.archive.load([Version(MINE, confirmed, seen_at=100, order=100, current=True)])
+        await stranger.archive.load(await whole(partial(store.archive.dump, None)))
+        assert await stranger.archive.page(MINE, WEIR.url) == confirmed

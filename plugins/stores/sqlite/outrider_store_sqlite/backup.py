@@ -79,5 +79,9 @@ def _load_version(db: Connection, entry: Version) -> None:
         version = versions.add_version(db, scope, page, snapshot, entry.seen_at, entry.order)
     if entry.current and is_newer:
         versions.make_current(db, scope, page, version)
+        # The current version comes last in its history, whenever it was first seen.
+        sql = f"""update versions set rank = max(rank, coalesce((select max(rank) + ? from versions
+            where {AT_ADDRESS} and id != ?), 0)) where id = ?"""
+        db.execute(sql, [versions.SMALLEST_STEP, *address, version, version])
     if entry.source and (not known or (entry.current and is_newer)):
         versions.add_source(db, scope, version, entry.source)

@@ -10,7 +10,7 @@ from outrider import Page, Redirect, Scope, Source
 AT_ADDRESS = "(owner, access, view, url) = (?, ?, ?, ?)"
 PINNED = """exists (select 1 from snapshots s join pins on (pins.owner, pins.hash) = (s.owner, s.hash)
     where s.id = v.snapshot)"""
-_SMALLEST_STEP = 0.001
+SMALLEST_STEP = 0.001
 
 
 def address_of(scope: Scope, page: Page) -> list[str]:
@@ -28,7 +28,7 @@ def save(
     if last_snapshot == snapshot:
         version = last_id
     else:
-        order = max(page.fetched_at, last_order(db, address) + _SMALLEST_STEP)
+        order = max(page.fetched_at, last_order(db, address) + SMALLEST_STEP)
         version = add_version(db, scope, page, snapshot, page.fetched_at, order)
     make_current(db, scope, page, version)
     if source:
