@@ -1,7 +1,7 @@
 import pytest
 
 from outrider.testing import article
-from support import PARTIAL, publish_manual
+from support import PARTIAL, failure, publish_manual
 
 pytestmark = pytest.mark.anyio
 
@@ -62,3 +62,9 @@ async def test_it_returns_while_every_site_hangs(host, web, hanging):
     assert reply["pages_fetched"] == 0
     assert reply["warning"]
     assert all("time_ms" in step for step in reply["steps"])
+
+
+async def test_a_malformed_pattern_is_an_error_and_not_a_null(host, web):
+    schema = {"properties": {"port": {"type": "string", "pattern": "(("}}}
+    arguments = {"prompt": "port", "urls": [web.add("/a", article("Server", "Port: 5432"))]}
+    assert (await failure(host.call("agent", arguments | {"schema": schema}))).status == 400
