@@ -38,6 +38,9 @@ class Permit:
     def stop(self, error: OutriderError) -> None:
         self.error = self.error or error
         self.scope.cancel()
+        # What stops spawned work is true of its call too, which must not answer without it.
+        if self._parent and self._parent.check is self.check:
+            self._parent.stop(error)
 
     async def pay(self) -> None:
         """Charge the call, unless that is done. A refusal stops it."""

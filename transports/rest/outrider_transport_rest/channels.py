@@ -4,7 +4,7 @@ from functools import partial
 
 from outrider import Host, Json, invalid
 from outrider.schema import array, flag, integer, record, text, texts
-from outrider_policy_channels import records
+from outrider_policy_channels import deletion, records
 from outrider_transport_server.gate import admin_token
 
 from .operations import Operation
@@ -34,7 +34,7 @@ def channel_operations(host: Host) -> list[Operation]:
         return [await one(name)]
 
     async def delete(name: str, body: Json) -> Json:
-        await records.delete(host, name)
+        await deletion.delete(host, name)
         return {"deleted": name}
 
     every = partial(Operation, path="/channels")

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from functools import partial
 
-from outrider import Command, Host, Policy, hookimpl, lazy
+from outrider import Command, Host, Policy, Worker, hookimpl, lazy
 
 
 def _flags(parser: ArgumentParser) -> None:
@@ -18,6 +18,12 @@ def policies(host: Host) -> list[Policy]:
     from .policy import ChannelPolicy
 
     return [ChannelPolicy(host)]
+
+
+@hookimpl
+def workers(host: Host) -> list[Worker]:
+    sweep = partial(lazy("outrider_policy_channels.deletion:keep_sweeping"), host)
+    return [Worker("channels", sweep)]
 
 
 @hookimpl

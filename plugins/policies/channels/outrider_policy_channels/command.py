@@ -4,12 +4,13 @@ from argparse import Namespace
 
 from outrider import Host, Json, invalid
 
-from . import records
+from . import deletion, records
 
 
 async def run(host: Host, options: Namespace) -> int:
     if options.action != "list" and not options.id:
         raise invalid(f"`{options.action}` needs the id of a channel.")
+    await deletion.sweep(host)
     fields: Json = {}
     if options.tools is not None:
         fields["tools"] = options.tools.replace(",", " ").split()
@@ -20,7 +21,7 @@ async def run(host: Host, options: Namespace) -> int:
     elif options.action == "set":
         await records.change(host, options.id, fields)
     elif options.action == "delete":
-        await records.delete(host, options.id)
+        await deletion.delete(host, options.id)
     for row in await records.listing(host):
         limit = row["web_tools_rate_limit"]
         pace = f"{limit} web calls a minute" if limit else "no rate limit"

@@ -6,7 +6,7 @@ import time
 
 from outrider import Grant, Host, Json, OutriderError, Policy, Tool, content_hash
 
-from . import records
+from . import deletion, records
 
 _WEB = "web"
 _WINDOW = 60.0
@@ -32,6 +32,12 @@ class ChannelPolicy(Policy):
         found = await records.find(self._host, channel)
         tools = frozenset(found["tools"])
         return Grant(found["owner"], tools, online=_WEB in tools, always_counted=[_WEB])
+
+    async def release(self, channel: str, owner: str) -> None:
+        try:
+            await deletion.erase_if_deleted(self._host, channel, owner)
+        except OutriderError as error:
+            self._host.log("info", "erasing waits for the next sweep", error=error.reason)
 
     async def charge(self, channel: str, tool: Tool) -> None:
         limit = (await records.find(self._host, channel))["web_tools_rate_limit"]

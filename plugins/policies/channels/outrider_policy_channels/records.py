@@ -10,7 +10,7 @@ from outrider.schema import array, choice, flag, integer, record, text
 OWNER, KIND, PACE = "*", "channel", "channel_pace"
 TOKEN_PREFIX = "outrider_channel_"
 _ID = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
-_LIMIT = integer("Calls of `web` tools a minute; 0 for no limit.", minimum=0, maximum=100_000)
+_LIMIT = integer("Calls a minute that use the web; 0 for no limit.", minimum=0, maximum=100_000)
 
 
 def categories(host: Host) -> list[str]:
@@ -108,14 +108,3 @@ async def create(host: Host, given: Json) -> Json:
 
 async def change(host: Host, name: str, given: Json) -> Json:
     return await _save(host, name, prepare(change_schema(host), given), None)
-
-
-async def delete(host: Host, name: str) -> None:
-    """Erase what the channel owns too. Its record goes last, so that a failure can be retried."""
-    await change(host, name, {"tools": [], "token": False})
-    if owner := (await find(host, name))["owner"]:
-        from outrider_lib_core.index import erase_owner
-
-        await erase_owner(host, owner)
-    for kind in (PACE, KIND):
-        await host.store.records.delete(OWNER, kind, name)
