@@ -20,6 +20,14 @@ _CODED_SHARE = 0.15
 _SMALL_CHARS = 200
 _KEPT_WHOLE = {"dl": 0.5, "td": _NEARLY_ALL}
 _OFFER = re.compile(r"\b(?:ads?|advert\w*|promo\w*|sponsor\w*|newsletter|share|related|sidebar)\b")
+_AVAILABILITY = re.compile(
+    r"\b(?:add to (?:cart|bag|basket)|buy (?:it )?now|(?:pre|back)-?order|sold out|(?:in|out of) stock"
+    r"|unavailable|coming soon|notify me|fully booked|book now|in den warenkorb|ausverkauft"
+    r"|ajouter au panier|épuisé|añadir al carrito|agotado)\b",
+    re.I,
+)
+_BUTTON_CHARS = 60
+_FORM_BLOCKS = 20
 
 
 def choose(
@@ -75,7 +83,38 @@ def decide(
     if (images := inside & (kind == "image")).any():
         beside_text = layout.nearby(kept, (-1, 1))[0] > 0
         kept |= images & (beside_text | _in_the_flow(layout, kept, size))
-    return list((kept if kept.any() else ~kept).tolist())
+    if not kept.any():
+        return [True] * len(blocks)
+    return list((kept | _buy_buttons(blocks, boxes, body, kept, in_body)).tolist())
+
+
+def _buy_buttons(
+    blocks: Sequence[Block], boxes: Sequence[Box], body: int, kept: Array, in_body: Array
+) -> Array:
+    """Mark the buttons in the main content that say whether a product can be had."""
+    outer = body
+    while outer and not _is_landmark(boxes[outer]):
+        outer = boxes[outer].parent
+    box = boxes[outer or boxes[body].parent]
+    marked = np.zeros(len(blocks), bool)
+    for index in range(box.start, box.end):
+        block = blocks[index]
+        if block.control_chars and len(block.text) <= _BUTTON_CHARS and in_body[index]:
+            # In a card that was left out, such as another product's, it would mislead.
+            is_in_content = kept[_around(blocks, boxes, block)].any()
+            marked[index] = is_in_content and bool(_AVAILABILITY.search(block.text))
+    return marked
+
+
+def _around(blocks: Sequence[Block], boxes: Sequence[Box], block: Block) -> slice:
+    """Return the blocks of the nearest box that holds more text than its controls have."""
+    box = boxes[block.box]
+    while box is not boxes[0] and box.end - box.start <= _FORM_BLOCKS:
+        plain = (b for b in blocks[box.start : box.end] if b.text and not b.control_chars)
+        if box.tag != "form" and any(plain):
+            break
+        box = boxes[box.parent]
+    return slice(box.start, box.end)
 
 
 def _body(boxes: Sequence[Box], layout: Layout, kept: Array, size: Array) -> int:
