@@ -1,53 +1,80 @@
 """Find the two texts, and compare them."""
 
+from dataclasses import dataclass
+
 import anyio
 
-from outrider import Call, Cut, Json, OutriderError, clean_url, content_hash, drop, invalid, shorten
-from outrider_lib_changes import Comparison, first_hunks
-from outrider_lib_core.pages import PageRequest, read, recall, snapshot_by_hash
+from outrider import Call, Cut, Json, OutriderError, Page, clean_url, content_hash, drop, shorten
+from outrider_lib_changes import Comparison, comparable, first_hunks
+from outrider_lib_core.pages import (
+    PageRequest,
+    PageResult,
+    read,
+    recall,
+    scope_for,
+    snapshot_by_hash,
+)
+
+from .request import DiffRequest, Side, parse
 
 
-async def _text(call: Call, side: Json, use_auth: bool, *, stored: bool) -> str:
-    if "markdown" in side:
-        return str(side["markdown"])
-    ask = PageRequest(
-        side.get("url", ""), cache="any" if stored else "revalidate", use_auth=use_auth
-    )
-    if "content_hash" in side:
-        return (await snapshot_by_hash(call, ask, side["content_hash"])).markdown
-    return (await read(call, ask)).page.markdown
+@dataclass(frozen=True)
+class _Text:
+    markdown: str
+    page: Page | None = None
+    result: PageResult | None = None
+
+
+async def _text(call: Call, side: Side, *, use_auth: bool, stored: bool) -> _Text:
+    if side.markdown is not None:
+        return _Text(side.markdown)
+    request = PageRequest(side.url, cache="any" if stored else "revalidate", use_auth=use_auth)
+    if side.content_hash:
+        page = await snapshot_by_hash(call, request, side.content_hash)
+        return _Text(page.markdown, page)
+    result = await read(call, request)
+    return _Text(result.page.markdown, result.page, result)
+
+
+async def _in_one_markup(call: Call, old: _Text, new: _Text, *, use_auth: bool) -> tuple[str, str]:
+    """What an upgrade of the extractor did to a page is no change."""
+    live = new.result
+    if old.page and live and live.previous and live.previous.markdown == old.markdown:
+        return live.baseline or old.markdown, new.markdown
+    if old.page and new.page and (old.page.url, old.page.view) == (new.page.url, new.page.view):
+        scope = scope_for(call, PageRequest(old.page.url, use_auth=use_auth))
+        return await comparable(call.host, scope, old.page, new.page)
+    return old.markdown, new.markdown
 
 
 async def run(call: Call, arguments: Json) -> Json:
-    old, new, use_auth = arguments["old"], arguments["new"], arguments.get("use_auth", False)
-    for name, side in (("old", old), ("new", new)):
-        if not side or ("markdown" in side and len(side) > 1):
-            raise invalid(f"{name} needs one of url, markdown and content_hash.")
-    both_urls = list(old) == list(new) == ["url"]
-    same = both_urls and clean_url(old["url"]) == clean_url(new["url"])
-    if same and not await recall(call, PageRequest(old["url"], use_auth=use_auth)):
+    request = parse(arguments)
+    use_auth = request.use_auth
+    both_urls = request.old.is_address and request.new.is_address
+    same = both_urls and clean_url(request.old.url) == clean_url(request.new.url)
+    if same and not await recall(call, PageRequest(request.old.url, use_auth=use_auth)):
         hint = "Fetch it now, and compare later."
         raise OutriderError("cache_miss", "No copy of that page is stored.", hint, status=404)
-    before = await _text(call, old, use_auth, stored=same or not both_urls)
-    after = await _text(call, new, use_auth, stored=False)
-    return await anyio.to_thread.run_sync(
-        _compare, before, after, arguments, abandon_on_cancel=True
-    )
+    old = await _text(call, request.old, use_auth=use_auth, stored=same or not both_urls)
+    new = await _text(call, request.new, use_auth=use_auth, stored=False)
+    before, after = await _in_one_markup(call, old, new, use_auth=use_auth)
+    reply = await anyio.to_thread.run_sync(_compare, before, after, request, abandon_on_cancel=True)
+    return reply | {"old_hash": content_hash(old.markdown), "new_hash": content_hash(new.markdown)}
 
 
-def _compare(before: str, after: str, arguments: Json) -> Json:
-    comparison, granularity = Comparison(before, after), arguments["granularity"]
+def _compare(before: str, after: str, request: DiffRequest) -> Json:
+    comparison, granularity = Comparison(before, after), request.granularity
     reply: Json = {"changed": before != after, "summary": comparison.summary()}
-    if arguments["output"] == "hunks":
+    if request.output == "hunks":
         reply["hunks"] = comparison.hunks(granularity)
     elif granularity == "section":
         titles = (hunk.get("section_title", "") for hunk in comparison.hunks(granularity))
         reply["changed_sections"] = list(dict.fromkeys(titles))
-    if arguments["output"] == "unified":
+    if request.output == "unified":
         reply["unified_diff"] = comparison.unified()
         if granularity == "word":
             reply["word_diff"] = comparison.marked_words()
-    return reply | {"old_hash": content_hash(before), "new_hash": content_hash(after)}
+    return reply
 
 
 def cuts(arguments: Json) -> list[Cut]:
