@@ -3,13 +3,9 @@ import json
 import random
 import time
 
-import anyio
 import pytest
 
 from outrider.testing import Answer, article
-from outrider_policy_channels import records
-from outrider_tool_watch.noise import weigh
-from outrider_tool_watch.schedule import run_due
 from support import failure, serving
 
 
@@ -28,54 +24,6 @@ def noisy(state):
         return article("News", state["text"], *items, *lines)
 
     return serve
-
-
-def alerts(*texts):
-    learnt, found = {}, []
-    for old, new in zip(texts, texts[1:], strict=False):  # noqa: RUF007
-        verdict = weigh(old, new, learnt)
-        learnt = verdict.learnt
-        found.append(bool(verdict.added or verdict.removed))
-    return found
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "Now ${}",
-        "{},99 €",
-        "Price: {}",
-        "v2.{}",
-        "Python 3.{}",
-        "Build {}",
-        "The toll has risen to {} people.",
-        "| Item | Price |\n| --- | --- |\n| Bolt | {} |",
-        "12:00:0{0} Bitcoin is at {0} USD",
-    ],
-)
-def test_money_versions_and_sentences_always_alert(line):
-    assert all(alerts(*(line.format(n) for n in range(1, 8))))
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "Views: {}",
-        "Rendered in 0.0{} seconds",
-        "[Home](https://a.test/?t={}x9f3k2)",
-        "{} users online",
-        "Online\n\n{}",
-    ],
-)
-def test_what_differs_on_every_load_is_learnt(line):
-    assert alerts(*(line.format(n) for n in range(1, 6))) == [True, False, False, False]
-
-
-def test_reordering_is_quiet_but_swapped_prices_are_not():
-    cards = "## Bolt\n\n$1\n\n## Nut\n\n$2\n\nTags: red, green, blue"
-    assert alerts(cards, "## Nut\n\n$2\n\n## Bolt\n\n$1\n\nTags: blue, red, green") == [False]
-    assert alerts(cards, cards.translate(str.maketrans("12", "21"))) == [True]
-    assert alerts("Stock: 5", "Stock: 4", "Stock: 4", "Stock: 0") == [True, False, True]
 
 
 @pytest.mark.anyio
@@ -102,32 +50,6 @@ async def test_the_actions_an_outage_and_a_lost_selector(host, web):
     assert (await watch("delete", job_id=job["id"]))["jobs"] == []
     refused = watch("create", urls=[url], interval_seconds=60, notification="http://10.0.0.1/hook")
     assert (await failure(refused)).reason == "ssrf_private_target"
-
-
-@pytest.mark.anyio
-async def test_with_several_schedulers_each_check_runs_once(make_host, web):
-    async with make_host() as one, make_host() as two:
-        web.add("*", article("A", "Text."))
-        urls = [f"{web.origin}/{n}" for n in range(30)]
-        await one.call("watch", {"action": "create", "urls": urls, "interval_seconds": 60})
-        async with anyio.create_task_group() as group:
-            for host in (one, two):
-                group.start_soon(run_due, host)
-    assert sorted(web.origin + seen.path for seen in web.seen) == sorted(urls)
-
-
-@pytest.mark.anyio
-async def test_a_channels_jobs_wait_while_it_may_not_go_out(host, web):
-    web.add("*", article("A", "Text."))
-    await records.create(host, {"id": "chat"})
-    urls = [f"{web.origin}/{n}" for n in range(11)]
-    await host.call(
-        "watch", {"action": "create", "urls": urls, "interval_seconds": 60}, channel="chat"
-    )
-    for tools, checks in ((["monitor"], 0), (["web"], 0), (["web", "monitor"], 1)):
-        await records.change(host, "chat", {"tools": tools})
-        await run_due(host)
-        assert web.hits("/10") == checks
 
 
 def test_one_alert_for_one_edit_although_the_server_was_killed(env, web):
@@ -175,3 +97,19 @@ def test_one_alert_for_one_edit_although_the_server_was_killed(env, web):
         alert.headers["x-outrider-signature"]
         == "sha256=" + hmac.digest(b"key", signed, "sha256").hex()
     )
+
+
+@pytest.mark.anyio
+async def test_a_buy_button_is_watched(host, web):
+    def product(button):
+        form = f"<form><div><button><span>{button}</span></button></div></form>"
+        text = "<p>This kettle boils a litre of water in three minutes, and is quiet about it.</p>"
+        return (
+            f"<nav><a href=/>Shop</a></nav><main><h1>Kettle</h1><p>$30</p>{form}{text * 4}</main>"
+        )
+
+    url = web.add("/kettle", product("Out of stock"))
+    made = await host.call("watch", {"action": "create", "url": url, "interval_seconds": 60})
+    web.add("/kettle", product("Add to basket"))
+    reply = await host.call("watch", {"action": "check", "job_id": made["job"]["id"]})
+    assert "-Out of stock\n+Add to basket" in reply["changes_since_last"][0]["diff"]

@@ -35,6 +35,7 @@ _CHANGE = record(
     current_hash=text(),
     detected_at=integer(),
     diff_summary=text(),
+    merged=integer("How many changes this one spans, if they waited too long."),
     diff=text(),
     diff_truncated=flag("`diff` with both hashes gives all of it."),
     ignored=texts("What differed, but is noise."),
@@ -50,6 +51,8 @@ def _render(reply: Json) -> str:
         for job in reply["jobs"]
     ]
     for change in reply.get("changes_since_last", []):
+        if change.get("merged") and change.get("diff"):
+            lines.append(change["diff_summary"])
         lines.append(
             change.get("error") or change.get("diff") or change.get("diff_summary") or "No change."
         )

@@ -1,44 +1,135 @@
-"""Jobs in the store. One record holds a job and its undelivered changes, so both change together.
-
-It holds hashes and no page text, so that `clear` leaves none behind.
-"""
+"""Jobs in the store. One record holds a job and its undelivered changes, so both change together."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 
-from outrider import Host, Json, split_credentials
+from outrider import Host, Json, OutriderError, split_credentials
+
+from .outbox import Change
 
 KIND = "watch"
 INLINE = "inline"
-_SHOWN = (
-    "id url interval_seconds selector created_at last_check_at last_content_hash last_error "
-    "delivery_error last_change"
-).split()
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    owner: str
+    url: str
+    interval_seconds: int
+    next_at: float
+    channel: str = ""
+    selector: str | None = None
+    notification: str = INLINE
+    secret: str | None = None
+    paused: bool = False
+    created_at: int = 0
+    last_check_at: int | None = None
+    last_content_hash: str | None = None
+    """The baseline, with which the next check compares."""
+    last_error: str | None = None
+    last_change: Change | None = None
+    selector_missed: bool = False
+    noisy_slots: Sequence[str] = ()
+    outbox: Sequence[Change] = ()
+    attempts: int = 0
+    deliver_at: float = 0.0
+    delivery_error: str | None = None
+
+    @classmethod
+    def from_json(cls, stored: Json) -> "Job":
+        values = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
+        values["outbox"] = [Change(**change) for change in stored.get("outbox", ())]
+        if last := stored.get("last_change"):
+            values["last_change"] = Change(**{"changed": True} | last)
+        return cls(**values)
+
+    @property
+    def has_webhook(self) -> bool:
+        return self.notification != INLINE
+
+    @property
+    def is_check_due(self) -> bool:
+        return not self.paused and self.next_at <= time.time()
+
+    @property
+    def due_at(self) -> float | None:
+        times = [] if self.paused else [self.next_at]
+        if self.has_webhook and self.outbox:
+            times.append(self.deliver_at)
+        return min(times, default=None)
+
+    @property
+    def hashes(self) -> set[str]:
+        """The snapshots that the job needs."""
+        needed = [self.last_content_hash]
+        for change in self.outbox:
+            needed += [change.previous_hash, change.current_hash]
+        return set(filter(None, needed))
+
+    @property
+    def status(self) -> str:
+        if self.paused:
+            return "paused"
+        return "errored" if self.last_error else "active"
+
+    def to_reply(self) -> Json:
+        reply: Json = {
+            "id": self.id,
+            "url": self.url,
+            "interval_seconds": self.interval_seconds,
+            "selector": self.selector,
+            "created_at": self.created_at,
+            "last_check_at": self.last_check_at,
+            "last_content_hash": self.last_content_hash,
+            "last_error": self.last_error,
+            "delivery_error": self.delivery_error,
+            "status": self.status,
+            "notification": split_credentials(self.notification)[0],
+            "staleness_seconds": 0 if self.paused else max(round(time.time() - self.next_at), 0),
+            "undelivered": len(self.outbox),
+        }
+        if last := self.last_change:
+            reply["last_change"] = {
+                "previous_hash": last.previous_hash,
+                "current_hash": last.current_hash,
+                "detected_at": last.detected_at,
+            }
+        return {name: value for name, value in reply.items() if value is not None}
 
 
 def now_ms() -> int:
     return round(1000 * time.time())
 
 
-async def change(host: Host, job: Json, edit: Callable[[Json], Json | None]) -> Json | None:
-    """Merge in what `edit` returns for the stored job. Return the job, or None if nothing was done."""
-    done = False
+def not_found() -> OutriderError:
+    hint = "The action `list` shows them."
+    return OutriderError("not_found", "There is no such job.", hint, status=404)
+
+
+async def load(host: Host, owner: str, job_id: str) -> Job:
+    stored = await host.store.records.get(owner, KIND, job_id)
+    if stored is None:
+        raise not_found()
+    return Job.from_json(stored)
+
+
+async def update(host: Host, job: Job, edit: Callable[[Job], Job], *, create: bool = False) -> Job:
+    """Replace the stored job by what `edit` makes of it. With `create`, store `job` if none is."""
 
     def apply(stored: Json | None) -> Json | None:
-        nonlocal done
-        fields = edit(stored) if stored else None
-        done = fields is not None
-        return stored and stored | (fields or {})
+        if stored is None:
+            return asdict(job) if create else None
+        return asdict(edit(Job.from_json(stored)))
 
-    changed = await host.store.records.update(job["owner"], KIND, job["id"], apply)
-    return changed if done else None
+    stored = await host.store.records.update(
+        job.owner, KIND, job.id, apply, due_at=lambda value: Job.from_json(value).due_at
+    )
+    if stored is None:
+        raise not_found()
+    return Job.from_json(stored)
 
 
-def shown(job: Json) -> Json:
-    status = "paused" if job["paused"] else "errored" if job.get("last_error") else "active"
-    return {name: job[name] for name in _SHOWN if job.get(name)} | {
-        "status": status,
-        "notification": split_credentials(job["notification"])[0],
-        "staleness_seconds": 0 if job["paused"] else max(round(time.time() - job["next_at"]), 0),
-        "undelivered": len(job["outbox"]),
-    }
+async def set_paused(host: Host, job: Job, *, paused: bool) -> Job:
+    return await update(host, job, lambda stored: replace(stored, paused=paused))

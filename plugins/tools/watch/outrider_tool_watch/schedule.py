@@ -1,83 +1,115 @@
-"""Run what is due. Every server does, and the store decides which of them gets each check."""
+"""Run what is due. Every server does, and a lease decides which of them gets each check."""
 
-import math
 import time
+from collections import defaultdict
 from dataclasses import replace
 
 import anyio
+from anyio.abc import TaskGroup
 
-from outrider import Call, Host, Json, OutriderError
+from outrider import Call, Host, OutriderError, Record, first_error
 
 from . import jobs
+from .jobs import Job
+from .lease import Lease
 
-# Another process may add a job at any time.
-_POLL_SECONDS = 20.0
+# Another process may add a job at any time, or die with one.
+POLL_SECONDS = 10.0
+# A job that could not run, as when its channel is switched off, is tried again after this.
+RETRY_SECONDS = 60.0
 _START_SECONDS = 1.0
-_AT_ONCE = 4
+_PER_OWNER = 4
 
 
-def _delivery_due(job: Json) -> float:
-    waiting = job["outbox"] and job["notification"] != jobs.INLINE
-    return job.get("deliver_at", 0) if waiting else math.inf
-
-
-def _check_due(job: Json) -> float:
-    return math.inf if job["paused"] else float(job["next_at"])
-
-
-def _claim(stored: Json) -> Json | None:
-    now = time.time()
-    return {"next_at": now + stored["interval_seconds"]} if _check_due(stored) <= now else None
-
-
-async def _call_for(host: Host, job: Json) -> Call:
+async def _call_for(host: Host, job: Job) -> Call:
     """A job obeys its channel. One that outlives its channel belongs to the user, if to anyone."""
     try:
-        return replace(await host.call_for(job.get("channel", ""), "watch"), owner=job["owner"])
+        return replace(await host.call_for(job.channel, "watch"), owner=job.owner)
     except OutriderError as error:
-        if job["owner"] or error.reason != "not_found":
+        if job.owner or error.reason != "not_found":
             raise
-        return Call(host)
+        return await host.call_for("", "watch")
 
 
-async def _attend(host: Host, job: Json, places: anyio.Semaphore) -> None:
+async def _work(host: Host, job: Job) -> None:
     from .check import check
     from .webhooks import deliver
 
-    async with places:
+    call = await _call_for(host, job)
+    if not call.online:
+        raise OutriderError("network_off", "The job's channel may not go out.", status=403)
+    async with host.supervised(call):
+        if job.is_check_due:
+            job = (await check(call, job)).job
+        if job.has_webhook and job.deliver_at <= time.time():
+            await deliver(call, job)
+        # A job from an older store has its due time only in its value.
+        await jobs.update(host, job, lambda stored: stored)
+
+
+async def attend(host: Host, record: Record) -> None:
+    """Do what is due of a job, unless another task has it."""
+    lease = Lease(host, record.owner, record.key)
+    if not await lease.take():
+        return
+    async with lease.held():
         try:
-            call = await _call_for(host, job)
-            if not call.online:
-                return
-            if claimed := await jobs.change(host, job, _claim):
-                await check(call, claimed)
-            if job["notification"] != jobs.INLINE:
-                await deliver(call, job)
-        except Exception as error:
+            await _work(host, await jobs.load(host, record.owner, record.key))
+        except Exception as raised:
+            error = first_error(raised)
             level = "info" if isinstance(error, OutriderError) else "error"
-            host.log(level, "a watch could not run", job=job["id"], error=type(error).__name__)
+            host.log(level, "a watch could not run", job=record.key, error=type(error).__name__)
+            later = time.time() + RETRY_SECONDS
+            await host.store.records.update(
+                record.owner, jobs.KIND, record.key, lambda value: value, due_at=lambda _: later
+            )
 
 
-async def run_due(host: Host) -> float:
-    """Return the seconds until something is next due."""
-    places = anyio.Semaphore(_AT_ONCE)
-    async with anyio.create_task_group() as group:
-        for job in await host.store.records.values(None, jobs.KIND):
-            if min(_check_due(job), _delivery_due(job)) <= time.time():
-                group.start_soon(_attend, host, job, places)
-    waits = (
-        min(_check_due(job), _delivery_due(job)) - time.time()
-        for job in await host.store.records.values(None, jobs.KIND)
-    )
-    return min((wait for wait in waits if wait > 0), default=math.inf)
+class _Scheduler:
+    """Each owner has places of its own, and nothing waits for a running job."""
+
+    def __init__(self, host: Host, tasks: TaskGroup) -> None:
+        self._host, self._tasks = host, tasks
+        self._running: dict[str, set[str]] = defaultdict(set)
+        self._place_freed = anyio.Event()
+
+    async def _run(self, record: Record) -> None:
+        try:
+            await attend(self._host, record)
+        except Exception as raised:
+            error = type(first_error(raised)).__name__
+            self._host.log("info", "a watch was interrupted", job=record.key, error=error)
+            await anyio.sleep(POLL_SECONDS)  # It may still be due, and must not spin.
+        self._running[record.owner].discard(record.key)
+        self._place_freed.set()
+
+    async def _start_due(self) -> float:
+        """Return when to look again."""
+        now = time.time()
+        wake_at = now + POLL_SECONDS
+        for record in await self._host.store.records.due(jobs.KIND, wake_at, _PER_OWNER):
+            running = self._running[record.owner]
+            if record.due_at and record.due_at > now:
+                wake_at = min(wake_at, record.due_at)
+            elif record.key not in running and len(running) < _PER_OWNER:
+                running.add(record.key)
+                self._tasks.start_soon(self._run, record)
+        return wake_at
+
+    async def turn(self) -> None:
+        self._place_freed = anyio.Event()
+        try:
+            wait = await self._start_due() - time.time()
+        except OutriderError as error:
+            self._host.log("info", "watches wait for the store", error=error.message)
+            wait = POLL_SECONDS
+        with anyio.move_on_after(min(wait, POLL_SECONDS)):
+            await self._place_freed.wait()
 
 
 async def keep_watch(host: Host) -> None:
-    wait = _START_SECONDS
-    while True:
-        await anyio.sleep(min(wait, _POLL_SECONDS))
-        try:
-            wait = await run_due(host)
-        except OutriderError as error:
-            host.log("info", "watches wait for the store", error=error.message)
-            wait = _POLL_SECONDS
+    await anyio.sleep(_START_SECONDS)
+    async with anyio.create_task_group() as tasks:
+        scheduler = _Scheduler(host, tasks)
+        while True:
+            await scheduler.turn()
