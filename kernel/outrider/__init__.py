@@ -55,7 +55,7 @@ from ._errors import (
 from ._guard import Guard, Route
 from ._hooks import hookimpl
 from ._host import VERSION, Call, Host, Progress
-from ._network import require_network
+from ._network import require_network, use_network
 from ._proxies import (
     proxy_address,
     proxy_error,
@@ -170,4 +170,5 @@ __all__ = [
     "split_credentials",
     "tls_context",
     "usage",
+    "use_network",
 ]

@@ -16,6 +16,7 @@ from harness import MANUALS
 
 from outrider import Embedder, Page, Scope
 from outrider.testing import loopback_host
+from outrider_lib_core.index import Indexer
 from support import plugin
 
 TEXT = " ".join(
@@ -57,7 +58,7 @@ async def main(folder):
     embedder, text, count = Synthetic(), 0, 0
     async with loopback_host(folder, {"synthetic": plugin(embedders=[embedder])}) as host:
         for size in (5_000, 50_000):
-            host.resident, writes = False, []
+            writes = []
             while count < size:
                 page = Page(
                     f"https://a.test/{count}",
@@ -67,10 +68,7 @@ async def main(folder):
                 )
                 writes.append(await milliseconds(host.store.archive.save(Scope(), page)))
                 text, count = text + len(page.markdown), count + 1
-            host.resident = True
-            await host.store.archive.stats(Scope())
-            while host.store.catching_up:  # noqa: ASYNC110
-                await anyio.sleep(1)
+            await host.shared(Indexer).catch_up(Scope())
             disk = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
             figures = {
                 "write_ms": median(writes[-3000:]),

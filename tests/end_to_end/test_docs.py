@@ -1,5 +1,8 @@
 import re
 import runpy
+from importlib import import_module
+
+import pytest
 
 from outrider import Host, Settings
 from outrider.testing import Answer, article
@@ -74,3 +77,10 @@ def test_hints_name_the_config_command_since_agents_strip_the_environment():
         for file in (ROOT / folder).rglob("*.py"):
             named = set(re.findall(r"OUTRIDER_[A-Z_]+", file.read_text("utf-8")))
             assert named <= {"OUTRIDER_DATA_DIR"}, file
+
+
+@pytest.mark.parametrize("name", ["pages", "evidence", "engines", "index", "sandbox"])
+def test_every_public_name_of_the_core_library_is_documented(name):
+    text = (DOCS / "library.md").read_text("utf-8")
+    for public in import_module(f"outrider_lib_core.{name}").__all__:
+        assert re.search(rf"`(?:await )?{public}\b", text), public

@@ -45,6 +45,7 @@ def test_a_package_imports_only_what_it_declares(member):
         elif top.startswith("outrider_"):
             assert member.name != "kernel"
             assert normal(top) in declared
+            assert top != "outrider_lib_core" or module.count(".") <= 1, module
         elif top not in sys.stdlib_module_names:
             assert declared & set(map(normal, DISTRIBUTIONS[top])), top
 

@@ -19,6 +19,7 @@ from outrider import (
     Reply,
     Request,
     content_hash,
+    use_network,
 )
 
 from ..settings import CACHE_TTL, ENGINE_TIMEOUT, url_setting
@@ -113,6 +114,8 @@ async def _ask_in_turn(
     host: Host, engine: Engine, query: Query, replies: list[Reply]
 ) -> EngineOutcome:
     seconds = host.settings[ENGINE_TIMEOUT]
+    # A call that its channel refuses must not take the turn of one that may go.
+    await use_network()
     wait = await health.take_turn(host, engine.name, engine.interval, seconds)
     if wait > seconds:
         return EngineOutcome.skip(engine, "rate_limited", f"its next turn is in {wait:.0f} s")

@@ -81,10 +81,6 @@ def citation_fields(evidence: Sequence[Json], citation_format: str | None) -> Js
     return fields
 
 
-def citing(evidence: Sequence[Json], arguments: Json) -> Json:
-    return citation_fields(evidence, arguments.get("citation_format"))
-
-
 def _clip_first(reply: Json, size: int) -> Json:
     first, *rest = reply["evidence"]
     excerpt, start = first["excerpt"][:size], first["source_span"]["start"]

@@ -13,7 +13,7 @@ from .indexer import Indexer
 # An index's own order is rough, so it gives more passages than are kept.
 _PASSAGES, _SPARE_PASSAGES = 60, 40
 _DEEPER = (1, 10, 100)
-# How much the whole page counts beside its passage; chosen on SciFact and on manuals.
+# How much the whole page counts beside its passage; chosen on SciFact.
 _PAGE_WEIGHT = 2.0
 _EMBEDDING_SECONDS_IN_SERVER, _EMBEDDING_SECONDS_IN_COMMAND = 1.0, 30.0
 
