@@ -91,7 +91,8 @@ class Archive(Protocol):
 
         The address of `redirect` keeps its history, and from now on leads here. Past `quota`
         bytes the owner loses sources, then history, the longest first, and then the oldest
-        pages; never this page, a pinned snapshot, or anything of another owner.
+        pages; never this page, a pinned snapshot, or anything of another owner. A page that is
+        larger than the quota makes no room, and is the first to go.
         """
         ...
 

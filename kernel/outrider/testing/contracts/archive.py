@@ -201,3 +201,8 @@ class ArchiveContract(StorePart):
         await store.archive.load([Version(MINE, confirmed, seen_at=100, order=100, current=True)])
         await stranger.archive.load(await whole(partial(store.archive.dump, None)))
         assert await stranger.archive.page(MINE, WEIR.url) == confirmed
+
+    async def test_a_page_larger_than_the_quota_costs_no_other(self, archive: Archive) -> None:
+        assert await archive.save(MINE, kilobyte("huge"), source=SOURCE, quota=500) == []
+        assert await archive.save(MINE, DAM, quota=500) == [kilobyte("huge").url]
+        assert await titles(archive) == ["Dams", "Pumps"]

@@ -7,8 +7,13 @@ from .versions import PINNED
 # Going a little below the quota spares the next writes an eviction each.
 _AIM = 0.9
 _EVICTABLE = f"v.owner = :owner and v.id != :spare and not {PINNED}"
+_OVERSIZED = (
+    """select v.id, v.url, exists (select 1 from pages where id = v.id)
+    from snapshots s join versions v on v.snapshot = s.id where s.size > :quota and """
+    + _EVICTABLE
+)
 _SOURCES = f"""select v.id from sources join versions v on v.id = sources.id
-    where sources.owner = :owner and {_EVICTABLE} order by v.id"""
+    where sources.owner = :owner and not {PINNED} order by v.id"""
 # The longest histories go first, so that a page with a clock pays for its own.
 _HISTORY = f"""select v.id from versions v
     where {_EVICTABLE} and not exists (select 1 from pages where id = v.id)
@@ -26,16 +31,23 @@ def evict(db: Connection, owner: str, quota: float, spare: int) -> list[str]:
 
     if size() <= quota:
         return []
-    evicted: list[str] = []
+    # A page that is larger than the whole quota goes first, and until it can, nothing makes way.
+    values = {"owner": owner, "spare": spare, "quota": quota}
+    oversized = db.execute(_OVERSIZED, values).fetchall()
+    db.executemany("delete from versions where id = ?", [row[:1] for row in oversized])
+    evicted = [url for _, url, is_current in oversized if is_current]
+    sql = "select total(size) from snapshots where owner = :owner and size > :quota"
+    [unavoidable] = db.execute(sql, values).fetchone()
+    quota, aim = quota + unavoidable, quota * _AIM + unavoidable
     for table, sql in (("sources", _SOURCES), ("versions", _HISTORY), ("versions", _PAGES)):
-        for version, *url in db.execute(sql, {"owner": owner, "spare": spare}).fetchall():
-            if size() <= quota * _AIM:
-                break
-            db.execute(f"delete from {table} where id = ?", [version])
-            evicted += url
         # What is worth more is not given up merely to make room for later.
         if size() <= quota:
             break
+        for version, *url in db.execute(sql, values).fetchall():
+            if size() <= aim:
+                break
+            db.execute(f"delete from {table} where id = ?", [version])
+            evicted += url
     db.executemany(
         """delete from redirects where (owner, target) = (:owner, :url)
         and not exists (select 1 from versions where (owner, url) = (:owner, :url))""",
