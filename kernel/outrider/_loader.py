@@ -28,21 +28,23 @@ class Plugins:
         self.problems: list[Problem] = []
         self.hooks = [name for name in vars(self._manager.hook) if not name.startswith("_")]
         for name, plugin in given.items():
-            self._manager.register(plugin, name)
+            self._register(plugin, name)
         found = entry_points(group=_hooks.GROUP) if installed else ()
         for point in sorted(found, key=lambda point: point.name):
             self._load(point)
+
+    def _register(self, plugin: object, name: str) -> None:
+        self._manager.register(plugin, name)
+        callers = self._manager.get_hookcallers(plugin) or ()
+        if unknown := [caller.name for caller in callers if not caller.has_spec()]:
+            raise LookupError(f"there is no hook named {unknown[0]!r}")
 
     def _load(self, point: Any) -> None:
         if self._manager.has_plugin(point.name):
             self._report(point.name, f"{point.value} has the name of another plugin")
             return
         try:
-            plugin = point.load()
-            self._manager.register(plugin, point.name)
-            callers = self._manager.get_hookcallers(plugin) or ()
-            if unknown := [caller.name for caller in callers if not caller.has_spec()]:
-                raise LookupError(f"there is no hook named {unknown[0]!r}")
+            self._register(point.load(), point.name)
         except (Exception, SystemExit) as error:
             self._manager.set_blocked(point.name)
             self._report(point.name, f"{type(error).__name__}: {error}")

@@ -72,12 +72,13 @@ def setting_name(name: str) -> str:
 
 class Settings:
     def __init__(
-        self, given: Mapping[str, object] | None = None, environ: Mapping[str, str] = os.environ
+        self, given: Mapping[str, object] | None = None, environ: Mapping[str, str] | None = None
     ) -> None:
-        self.environ = environ
+        # As a default value, help() would print it.
+        self.environ = os.environ if environ is None else environ
         self._given: dict[str, object] = {
             setting_name(name): value
-            for name, value in environ.items()
+            for name, value in self.environ.items()
             if name.startswith(PREFIX) and value.strip()
         }
         self._given |= {setting_name(name): value for name, value in (given or {}).items()}

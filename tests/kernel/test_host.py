@@ -1,3 +1,5 @@
+import pydoc
+
 import anyio
 import pytest
 
@@ -58,3 +60,13 @@ def test_the_environment_wins_over_the_file(tmp_path):
 
 def test_the_public_names_exist():
     assert all(hasattr(outrider, name) for name in outrider.__all__)
+
+
+def test_help_shows_no_variable_of_the_environment(monkeypatch):
+    monkeypatch.setenv("OUTRIDER_API_TOKEN", "canary")
+    assert "canary" not in pydoc.render_doc(Settings)
+
+
+def test_a_misspelt_hook_of_a_given_plugin_is_an_error(make_host):
+    with pytest.raises(LookupError, match="fetch_tier"):
+        make_host({"mine": plugin(fetch_tier=[])})

@@ -10,31 +10,33 @@ from .snapshot import Batch, Scope
 
 @dataclass(frozen=True)
 class IndexedPassage:
+    """A span of a page's markdown. `key` is the page's; the terms are matched as they are."""
+
     key: int
-    """That of its page."""
     start: int
     end: int
     terms: Sequence[str]
-    """Ready for matching as they are; none holds a space."""
 
 
 @dataclass(frozen=True)
 class PageTerms:
+    """How many terms a page's passages have, and how often each wanted one that they do have."""
+
     length: int
-    """How many terms its passages have."""
     counts: Mapping[str, int]
-    """How often they have each wanted term."""
 
 
 @dataclass(frozen=True)
 class KeywordCandidates:
-    """Passages, and the exact counts by which they are ranked alike in every store."""
+    """Passages, and the exact counts by which they are ranked alike in every store.
+
+    `pages` has the page of each of `passages`. `frequencies` says how many passages of the scope
+    have each wanted term that any has. The totals are the whole scope's.
+    """
 
     passages: Sequence[IndexedPassage]
     pages: Mapping[int, PageTerms]
-    """The page of each of those passages."""
     frequencies: Mapping[str, int]
-    """How many passages of the scope have each wanted term."""
     total_pages: int
     total_passages: int
     total_terms: int
@@ -42,9 +44,10 @@ class KeywordCandidates:
 
 @dataclass(frozen=True)
 class Embedding:
+    """The vector of one passage, which is its page's `number`th, counted from 0."""
+
     key: int
     number: int
-    """The passage's place among those of its page, from 0."""
     start: int
     end: int
     vector: Sequence[float]
@@ -52,6 +55,8 @@ class Embedding:
 
 @dataclass(frozen=True)
 class Neighbour:
+    """A passage, and how near it is to the vector that was asked for."""
+
     key: int
     start: int
     end: int
@@ -60,9 +65,10 @@ class Neighbour:
 
 @dataclass(frozen=True)
 class Backlog:
+    """How many pages lack vectors; and for up to `limit` keys, the first passage without one."""
+
     pages: int
     next: Mapping[int, int]
-    """Some of those pages, each with the number of its first passage that has no vector."""
 
 
 def _no_vectors() -> OutriderError:
@@ -97,12 +103,17 @@ class Index(Protocol):
         """
         ...
 
-    async def keys(self, scope: Scope, after: str = "") -> Batch[int]: ...
+    async def keys(self, scope: Scope, after: str = "") -> Batch[int]:
+        """Return the key of each page that it holds."""
+        ...
 
     async def search(
         self, scope: Scope, terms: Sequence[str], only: Collection[int] | None, limit: int
     ) -> KeywordCandidates:
-        """Return the passages that have any term and roughly score best, each once."""
+        """Return the passages that have any term and roughly score best, each once.
+
+        `only` holds the keys of the pages to search; None is all.
+        """
         ...
 
     async def purge(self, scope: Scope) -> None:
