@@ -63,6 +63,13 @@ def language_of(text: str) -> str:
     return "en"
 
 
+def languages_of(question: str, text: str) -> frozenset[str]:
+    """Return what a model must read. Bare keywords are taken to be in the language of the text."""
+    asked, written = language_of(question), language_of(text)
+    is_bare = asked == "en" and _ENGLISH.isdisjoint(re.findall(r"\w+", question.lower()))
+    return frozenset({written} if is_bare else {asked, written})
+
+
 def _by_script(letters: str) -> str | None:
     counts = Counter({code: len(script.findall(letters)) for code, script in _SCRIPTS.items()})
     [(code, count)] = counts.most_common(1)

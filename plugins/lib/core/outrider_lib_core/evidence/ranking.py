@@ -11,7 +11,7 @@ import anyio
 from outrider import Host, Page
 
 from .keywords import bm25
-from .languages import language_of
+from .languages import languages_of
 from .models import rerank
 from .passages import Passage, Span, passages, plain
 from .terms import query_terms, terms
@@ -98,7 +98,7 @@ async def rank(
     if not (items and by_model and host.rankers):
         return Ranking(by_keywords, by_model=False)
     sample = " ".join(item.excerpt for item in items[:4])
-    languages = frozenset({language_of(question), language_of(sample)})
+    languages = languages_of(question, sample)
     texts = [item.with_context for item in items]
     logits = await rerank(host, question, texts, languages, size // 2 if settle else None)
     if logits.values is None:
