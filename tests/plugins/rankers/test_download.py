@@ -137,9 +137,9 @@ def until(condition):
 
 def is_installed_cleanly(hub):
     files = [file for file in hub.models.rglob("*") if file.is_file() and file.suffix != ".lock"]
-    if sorted(file.name for file in files) != ["model.onnx", "tokenizer.json"]:
+    if sorted(file.name for file in files) != ["config.json", "model.onnx", "tokenizer.json"]:
         return False
-    return min(files).read_bytes() == hub.files[WEIGHTS]
+    return sorted(files)[1].read_bytes() == hub.files[WEIGHTS]
 
 
 async def test_on_a_slow_line_search_answers_and_the_model_arrives_by_itself(hub, env):
