@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .blocks import Block, Box
+from .controls import AVAILABILITY
 from .features import mark_landmarks, measure_blocks
 from .layout import Array, Layout, by_key
 from .model import trained
@@ -20,13 +21,7 @@ _CODED_SHARE = 0.15
 _SMALL_CHARS = 200
 _KEPT_WHOLE = {"dl": 0.5, "td": _NEARLY_ALL}
 _OFFER = re.compile(r"\b(?:ads?|advert\w*|promo\w*|sponsor\w*|newsletter|share|related|sidebar)\b")
-_AVAILABILITY = re.compile(
-    r"\b(?:add to (?:cart|bag|basket)|buy (?:it )?now|(?:pre|back)-?order|sold out|(?:in|out of) stock"
-    r"|unavailable|coming soon|notify me|fully booked|book now|in den warenkorb|ausverkauft"
-    r"|ajouter au panier|épuisé|añadir al carrito|agotado)\b",
-    re.I,
-)
-_BUTTON_CHARS = 60
+_BUTTON_CHARS = 60 + len(" (disabled)")
 _FORM_BLOCKS = 20
 
 
@@ -102,7 +97,7 @@ def _buy_buttons(
         if block.control_chars and len(block.text) <= _BUTTON_CHARS and in_body[index]:
             # In a card that was left out, such as another product's, it would mislead.
             is_in_content = kept[_around(blocks, boxes, block)].any()
-            marked[index] = is_in_content and bool(_AVAILABILITY.search(block.text))
+            marked[index] = is_in_content and bool(AVAILABILITY.search(block.text))
     return marked
 
 

@@ -39,8 +39,10 @@ def read(tree: LexborHTMLParser, url: str, view: View) -> Reading:
     return Reading(*_walk(tree, url, "body"), omitted)
 
 
-def _walk(tree: LexborHTMLParser, url: str, selector: str) -> tuple[list[Block], list[Box]]:
-    walker = Walker(url, base_url(tree, url))
+def _walk(
+    tree: LexborHTMLParser, url: str, selector: str, *, all_controls: bool = False
+) -> tuple[list[Block], list[Box]]:
+    walker = Walker(url, base_url(tree, url), all_controls=all_controls)
     for root in _outermost(select(tree, selector)):
         walker.read(root)
     return walker.blocks, walker.boxes
@@ -77,7 +79,7 @@ def convert(html: str, url: str, view: View) -> Document:
     is_shell = signs.is_shell(content)
     omitted = reading.omitted
     if view.selector:
-        blocks = _walk(tree, url, view.selector)[0]
+        blocks = _walk(tree, url, view.selector, all_controls=True)[0]
         if not blocks and not is_shell:
             message = f"The selector {view.selector[:80]!r} matches nothing visible on the page."
             raise OutriderError("selector_missed", message, "Check the selector.", status=422)

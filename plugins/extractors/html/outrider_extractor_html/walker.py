@@ -9,13 +9,14 @@ from selectolax.lexbor import LexborNode
 from outrider import join_url
 from outrider_lib_html import FORMULA, holds_data, image_url, read_grid, visible_text
 
-from . import code, inline, tables
+from . import code, controls, inline, tables
 from .blocks import Block, Box, Frame, Kind
 
 _SKIPPED = frozenset(
     "-comment script style template svg canvas head title select datalist textarea iframe object "
     "embed video audio map rp".split()
 )
+_FIELDS = frozenset(("select", "textarea"))
 _BOXES = frozenset(
     "address article aside body caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form header hgroup hr html legend main nav noscript p search section summary "
@@ -49,7 +50,10 @@ class _Link:
 
 
 class Walker:
-    def __init__(self, url: str, base: str) -> None:
+    def __init__(self, url: str, base: str, *, all_controls: bool = False) -> None:
+        """Without `all_controls`, fields are left out, and only buy buttons show their state."""
+        self._all_controls = all_controls
+        self._skipped = _SKIPPED - _FIELDS if all_controls else _SKIPPED
         self.blocks: list[Block] = []
         self.boxes: list[Box] = [Box("", "", 0, 0)]
         self._url, self._base = url, base
@@ -80,7 +84,7 @@ class Walker:
             if tag == "-text":
                 self._write(child.text_content or "")
                 after_element = False
-            elif tag not in _SKIPPED:
+            elif tag not in self._skipped:
                 if after_element and self._are_separate(node, child):
                     self._write(" ")
                 self._element(child, tag)
@@ -211,6 +215,8 @@ class Walker:
         self._link = None
         if "".join(self._text[link.start :]).strip() or not _IMAGE_FILE.search(url):
             self._wrap_link(link)
+        if self._all_controls or "aria-disabled" in attributes:
+            self._note_disabled(node, node.text())
 
     def _mark(self, node: LexborNode, tag: str) -> None:
         opening, closing = _MARKS[tag]
@@ -234,12 +240,51 @@ class Walker:
         self._block.names.append(f"{tag} {node.attrs.get('class') or ''}")
         self._open.add("control")
         self._children(node)
+        self._note_disabled(node, node.text(separator=" "))
         self._open.discard("control")
+
+    def _is_shown(self, label: str) -> bool:
+        return self._all_controls or bool(controls.AVAILABILITY.search(" ".join(label.split())))
+
+    def _note_disabled(self, node: LexborNode, label: str) -> None:
+        if not (self._is_shown(label) and controls.is_disabled(node)):
+            return
+        last = self.blocks[-1] if self.blocks else None
+        if not self._markdown and label.strip() and last and last.kind == "text":
+            # The label stood in a box of its own, which has been written.
+            last.markdown += " (disabled)"
+            last.text += " (disabled)"
+        else:
+            self._write(" (disabled)")
+
+    def _option(self, node: LexborNode, tag: str) -> None:
+        self._enter(node, tag)
+        label = node.attrs.sget("label")
+        if tag == "optgroup":
+            self._write(label)
+            self._children(node)
+        else:
+            self._write(label or node.text())
+            if "selected" in node.attrs:
+                self._write(" (selected)")
+            self._note_disabled(node, label or node.text())
+        self._leave()
 
     def _input(self, node: LexborNode, tag: str) -> None:
         starts_item = self.boxes[self._box].tag == "li" and not self._markdown
         if starts_item and node.attrs.get("type") == "checkbox" and "disabled" in node.attrs:
             self._write("", "[x] " if "checked" in node.attrs else "[ ] ")
+            return
+        if not (self._all_controls or controls.is_button(node)):
+            return
+        label = controls.input_text(node)
+        if label.strip() and self._is_shown(label):
+            self._block.names.append(f"button {node.attrs.sget('class')}")
+            self._open.add("control")
+            self._write(f" {label}")
+            self._note_disabled(node, label)
+            self._write(" ")
+            self._open.discard("control")
 
     def _break(self, node: LexborNode, tag: str) -> None:
         if self._markdown:
@@ -342,7 +387,7 @@ class Walker:
         self._leave()
 
     def _cell(self, cell: LexborNode, seen: list[Block]) -> str:
-        walker = Walker(self._url, self._base)
+        walker = Walker(self._url, self._base, all_controls=self._all_controls)
         walker._depth = self._depth + 5
         walker._children(cell)
         walker._flush()
@@ -375,7 +420,8 @@ _HANDLERS: dict[str, Callable[[Walker, LexborNode, str], None]] = {
     **dict.fromkeys(("li", "blockquote"), Walker._framed),
     **dict.fromkeys(("code", "kbd", "samp", "tt"), Walker._code),
     **dict.fromkeys(("pre", "xmp", "listing"), Walker._preformatted),
-    **dict.fromkeys(("button", "label"), Walker._control),
+    **dict.fromkeys(("button", "label", "textarea"), Walker._control),
+    **dict.fromkeys(("option", "optgroup"), Walker._option),
     "a": Walker._anchor,
     "br": Walker._break,
     "img": Walker._image,
