@@ -148,3 +148,36 @@ def test_any_words_that_swap_labels_alert(page):
 def test_tags_have_no_order_but_states_do():
     assert alerts("Tags: red, green, blue", "Tags: blue, red, green") == [False]
     assert alerts("Lanes: open, closed, full", "Lanes: closed, open, full") == [True]
+
+
+def test_an_age_that_grows_is_no_news_in_any_words():
+    ages = ["just now", "a minute ago", "about 2 hours ago", "today", "23 hours ago", "yesterday"]
+    ages += ["2 days ago", "last week", "31 days ago", "a month ago", "2mo ago", "over 1 year ago"]
+    assert not any(alerts(*(f"Posted {age}" for age in ages)))
+
+
+@pytest.mark.parametrize(
+    ("line", "ages", "expected"),
+    [
+        ("Last incident: {} ago", "200d 2m 5h 1m 3d 9m", [True, False, True, False, True]),
+        ("Last incident: {} ago", "9m 2m 1m 5h 1m", [True, False, False, True]),
+        ("Updated {} ago", "3m 1m 4m 2m 3h 1m", [True, False, False, False, False]),
+    ],
+)
+def test_an_age_that_falls_back_is_news_unless_it_always_does(line, ages, expected):
+    assert alerts(*map(line.format, ages.split())) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        ("![Map](https://a.test/m.png?v=170000000{})", 1),
+        ("![Map](https://a.test/m?170000000{})", 1),
+        ("[Shop](https://a.test/?id=1&utm_campaign=week{0}&fbclid=x{0})", 0),
+        ("[Shop](https://a.test/?id={0}&utm_campaign=week{0})", 4),
+        ("![Map](https://a.test/m{0}.png?v={0})", 4),
+        ("[Terms](https://a.test/terms.pdf?v={})", 4),
+    ],
+)
+def test_cache_busters_and_tracking_are_noise_but_the_rest_of_a_link_is_not(line, count):
+    assert sum(alerts(*(line.format(n) for n in range(1, 6)))) == count

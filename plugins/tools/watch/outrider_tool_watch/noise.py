@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from outrider import content_hash
 from outrider_lib_core.evidence import plain
 
+from .ages import DAY, HOUR, Age, parse_age
 from .outline import MARKER, STATUS, swapped
 from .slots import Slot, has_words, template_of
 
-_NEVER_NEWS = ("age", "signature")
+_NEVER_NEWS = ("signature", "tracking")
+_REFRESHED = re.compile(r"\b(?:updated?|refreshed|checked|synced|generated)\b", re.I)
 _TAG = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)?")
 _MAX_LEARNT = 2000
 _EXAMPLES = 5
@@ -80,12 +82,39 @@ def _only_in(lines: Sequence[_Line], others: Sequence[_Line]) -> list[_Line]:
     return found
 
 
+def _ages(line: _Line) -> list[Age]:
+    return [parse_age(slot.value) for slot in line.slots if slot.kind == "age"]
+
+
+def _slot_key(line: _Line, index: int) -> str:
+    return content_hash(f"{index} {line.template}")[:12]
+
+
+def _has_moved(was: Slot, slot: Slot) -> bool:
+    if slot.kind == "age":
+        return parse_age(slot.value).most <= parse_age(was.value).least
+    return was != slot and slot.kind not in _NEVER_NEWS
+
+
 def _moved_slots(before: _Line, after: _Line) -> list[str]:
     return [
-        content_hash(f"{index} {after.template}")[:12]
+        _slot_key(after, index)
         for index, (was, slot) in enumerate(zip(before.slots, after.slots, strict=True))
-        if was != slot and slot.kind not in _NEVER_NEWS
+        if _has_moved(was, slot)
     ]
+
+
+def _settled_slots(lines: Sequence[_Line]) -> set[str]:
+    """Return the ages that have grown too old to be ones that fall back all the time."""
+    settled = set()
+    for line in lines:
+        for index, slot in enumerate(line.slots):
+            if slot.kind != "age":
+                continue
+            limit = DAY if _REFRESHED.search(line.template) else HOUR
+            if parse_age(slot.value).least >= limit:
+                settled.add(_slot_key(line, index))
+    return settled
 
 
 def weigh(old_text: str, new_text: str, learnt: Sequence[str], times: Sequence[float]) -> Verdict:
@@ -95,10 +124,14 @@ def weigh(old_text: str, new_text: str, learnt: Sequence[str], times: Sequence[f
         return verdict
     old, new = _lines(old_text, times), _lines(new_text, times)
     old_groups, new_groups = _by_template(old), _by_template(new)
-    known, moved = set(learnt), []
+    settled = _settled_slots(old)
+    known, moved = set(learnt) - settled, []
     for template in old_groups | new_groups:
         were, are = old_groups.get(template, []), new_groups.get(template, [])
         gone, come = _only_in(were, are), _only_in(are, were)
+        # Cards may have been shuffled, so the youngest is compared with the youngest.
+        gone.sort(key=_ages)
+        come.sort(key=_ages)
         for before, after in zip(gone, come, strict=False):
             slots = _moved_slots(before, after)
             moved += slots
@@ -109,7 +142,8 @@ def weigh(old_text: str, new_text: str, learnt: Sequence[str], times: Sequence[f
                 verdict.added.append(after.text)
         verdict.removed += [line.text for line in gone[len(come) :]]
         verdict.added += [line.text for line in come[len(gone) :]]
-    verdict.learnt = list(dict.fromkeys([*moved, *reversed(learnt)]))[:_MAX_LEARNT][::-1]
+    latest_first = [key for key in dict.fromkeys([*moved, *reversed(learnt)]) if key not in settled]
+    verdict.learnt = latest_first[:_MAX_LEARNT][::-1]
     del verdict.ignored[_EXAMPLES:]
     orders = [[line.marker + line.template for line in side] for side in (old, new)]
     if not verdict.changed and orders[0] != orders[1]:

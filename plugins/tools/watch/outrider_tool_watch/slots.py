@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["age", "signature", "clock", "token", "counter"]
+from .ages import AGE
+
+Kind = Literal["age", "signature", "tracking", "clock", "token", "counter"]
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _NAME = (
@@ -25,8 +27,7 @@ _TIME = (
 )
 VALUE = re.compile(
     r"(?P<link>https?://[^\s)>]+)"
-    r"|(?P<age>\b(?:just now|(?:an?|\d+) ?(?:second|sec|minute|min|hour|hr|day|week|month|year"
-    r"|[smhd])s? ago)\b)"
+    rf"|(?P<age>{AGE})"
     rf"|(?P<time>\b(?:{_DATE}(?:,? (?:at )?|T))?{_TIME})"
     rf"|(?P<date>\b{_DATE})"
     r"|(?P<number>\b\d+(?:[.,]\d+)*(?:[km]|m?s)?(?![\w-]))"
@@ -75,6 +76,15 @@ _TOKEN_PARAMETER = re.compile(r"\w*(?:token|nonce|csrf|sess(?:ion)?_?id)|session
 _CACHE_PARAMETER = re.compile(
     r"(?:t|ts|cb|sid|rand|time|timestamp)=(?:\d{10,}|(?!\d+$).{6,})", re.I
 )
+_TRACKING_PARAMETER = re.compile(
+    r"utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|srsltid|mc_[ce]id|_hs\w+|_g[al]|mkt_tok",
+    re.I,
+)
+# On any other link, these may name a video or a new edition of a file.
+_IMAGE_VERSION = re.compile(
+    r"(?:(?<=[?&])(?:v|ver|version|rev|t|ts|cb|cache\w*)=[\w.-]+|(?<=\?)\d{10,13})(?=[&#]|$)", re.I
+)
+_IMAGE_OPENING = re.compile(r"!\[[^\[\]]*\]\($")
 # Most numbers stand near none of these, and need no closer look.
 _NUMBER_CUE = re.compile(
     "view|visit|hits|read|watch|online|ed in|token|nonce|csrf|session|request|trace|ray|correl|stamp"
@@ -82,7 +92,7 @@ _NUMBER_CUE = re.compile(
 _PARTS = re.compile(r"[|·•;]|[.!] ")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _REACH = 60
-_MAX_LINE, _MAX_LINK = 10_000, 4000
+_MAX_LINE, _MAX_LINK, _MAX_ALT = 10_000, 4000, 500
 _SHORTEST_TOKEN, _SHORTEST_BARE_TOKEN = 6, 16
 _DAY_SECONDS = 86400
 # Nearly every time zone is a multiple of half an hour from UTC.
@@ -200,13 +210,21 @@ def template_of(text: str, above: str, times: Sequence[float]) -> Template:
         name, value = found.groups()
         if _SIGNING.fullmatch(name) and _SIGNATURE.search(found.string):
             return f"{name}={mark('signature', value)}"
+        if _TRACKING_PARAMETER.fullmatch(name):
+            return f"{name}={mark('tracking', value)}"
         if _TOKEN_PARAMETER.fullmatch(name) or _CACHE_PARAMETER.fullmatch(found[0]):
             return f"{name}={mark('token', value)}"
         return found[0]
 
+    def in_link(found: re.Match[str]) -> str:
+        link, start = found[0][:_MAX_LINK], found.start()
+        if "?" in link and _IMAGE_OPENING.search(found.string, max(start - _MAX_ALT, 0), start):
+            link = _IMAGE_VERSION.sub(lambda version: mark("token", version[0]), link)
+        return _PARAMETER.sub(in_parameter, link) + found[0][_MAX_LINK:]
+
     def in_value(found: re.Match[str]) -> str:
         if found["link"]:
-            return _PARAMETER.sub(in_parameter, found[0][:_MAX_LINK]) + found[0][_MAX_LINK:]
+            return in_link(found)
         kind = _kind(found, above, times)
         return mark(kind, found[0]) if kind else found[0]
 
