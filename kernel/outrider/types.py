@@ -618,6 +618,7 @@ class WatchReplyJob(TypedDict, total=False):
     created_at: int
     last_check_at: int
     last_content_hash: str
+    baseline_pending: bool
     staleness_seconds: int
     last_error: str
     undelivered: int
@@ -642,6 +643,8 @@ class WatchReplyChangesSinceLast(TypedDict, total=False):
 
 class WatchReply(TypedDict, total=False):
     jobs: list[WatchReplyJob]
+    total: int
+    baselines_pending: int
     job: WatchReplyJob
     changes_since_last: list[WatchReplyChangesSinceLast]
     warning: str

@@ -3,16 +3,17 @@
 import itertools
 import threading
 import time
+from contextlib import suppress
 from functools import partial
 
 import anyio
 import pytest
 
-from outrider import Caller, Document, Extractor, Pin, Record, Scope, each_of
+from outrider import Caller, Document, Extractor, OutriderError, Pin, Record, Scope, each_of
 from outrider.testing import Answer, article
 from outrider_policy_channels import records as channels
 from outrider_tool_watch import check, lease, schedule
-from support import plugin
+from support import failure, plugin
 
 pytestmark = pytest.mark.anyio
 
@@ -232,3 +233,71 @@ async def test_an_upgrade_of_the_extractor_is_no_change(make_host, web, last):
     async with host_with(3) as host:
         [change] = await changes(host, later)
         assert len(edited(change.get("diff", ""))) == len(expected)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "selector"),
+    [
+        ('<input type=submit value="Add to cart">', '<input type=submit value="Sold out">', ""),
+        ("<button>Add to cart</button>", "<button disabled>Add to cart</button>", ""),
+        ("<button><div>Buy now</div></button>", "<button disabled><div>Buy now</div></button>", ""),
+        ("<select><option>M (sold out)</select>", "<select><option>M</select>", "form"),
+        ("<select><option disabled>M</select>", "<select><option>M</select>", "select"),
+        ("<input type=radio disabled> M", "<input type=radio> M", "form"),
+        ("<fieldset disabled><button>Go</button></fieldset>", "<button>Go</button>", "form"),
+    ],
+)
+async def test_a_change_of_a_control_is_seen(host, web, before, after, selector):
+    def publish(control):
+        text = "<p>This kettle boils a litre of water in two minutes, and is made of steel.</p>"
+        return web.add("/a", f"<main><h1>Kettle</h1>{text * 40}<form>{control}</form></main>")
+
+    job_id = await create(host, publish(before), selector=selector)
+    publish(after)
+    assert (await changes(host, job_id))[0]["changed"]
+
+
+@pytest.mark.parametrize("token", [True, False])
+async def test_a_channels_jobs_are_capped(make_host, web, token):
+    async def try_create(url):
+        with suppress(OutriderError):
+            await create(host, url, "chat")
+
+    web.add("*", article("A", "Text."))
+    urls, caller = [f"{web.origin}/{n}" for n in range(8)], Caller.user("chat")
+    bulk = {"action": "create", "urls": urls, "interval_seconds": 60}
+    async with make_host(watch_max_channel_jobs=3) as host:
+        await channels.create(host, {"id": "chat", "token": token, "web_tools_rate_limit": 0})
+        assert (await failure(host.call("watch", bulk, caller=caller))).reason == "too_many_jobs"
+        assert (web.seen, await host.store.records.values(None, "watch")) == ([], [])
+        async with anyio.create_task_group() as group:
+            for url in urls:
+                group.start_soon(try_create, url)
+        held = await host.store.records.values(None, "watch")
+        assert len(held) == 3
+        assert (await host.call("watch", bulk))["total"] == 8
+    async with make_host(watch_max_channel_jobs=1) as host:
+        assert await create(host, held[0]["url"], "chat") == held[0]["id"]
+
+
+async def test_a_cut_list_gives_its_total_and_what_has_no_baseline(host, web):
+    web.add("*", article("A", "Text."))
+    urls = [f"{web.origin}/{n}" for n in range(30)]
+    for arguments in (
+        {"action": "create", "urls": urls, "interval_seconds": 60},
+        {"action": "list"},
+    ):
+        reply = await host.call("watch", arguments | {"max_tokens_out": 400})
+        assert len(reply["jobs"]) < reply["total"] == 30
+        assert reply["baselines_pending"] == 20
+    reply = await host.call("watch", {"action": "list", "max_tokens_out": 50_000})
+    assert host.tool("watch").render(reply).count("no baseline yet") == 20
+
+
+async def test_a_change_from_an_erased_copy_says_that_the_page_changed(host, web):
+    job_id = await create(host, web.add("/a", article("A", "Text.")))
+    await host.store.records.update(
+        "", "watch", job_id, lambda job: job | {"last_content_hash": "0" * 64}
+    )
+    reply = await host.call("watch", {"action": "check", "job_id": job_id})
+    assert "The page changed." in host.tool("watch").render(reply)

@@ -1,6 +1,7 @@
 """The `watch` tool, and the scheduler that runs in every server."""
 
 from functools import partial
+from typing import Any
 
 from outrider import Host, Json, Setting, Tool, Worker, drop, hookimpl, lazy, shorten
 from outrider.schema import array, choice, flag, integer, record, text, texts
@@ -10,6 +11,9 @@ WEBHOOK_SECRET = Setting(
     "",
     "Signs webhooks; by default the one in the data folder's webhook.secret.",
     True,
+)
+WATCH_MAX_CHANNEL_JOBS = Setting(
+    "WATCH_MAX_CHANNEL_JOBS", 100, "How many watch jobs a channel may have; 0 is no limit."
 )
 
 _JOB = record(
@@ -22,6 +26,7 @@ _JOB = record(
     created_at=integer("Milliseconds since 1970."),
     last_check_at=integer(),
     last_content_hash=text(),
+    baseline_pending=flag("The page has not been read yet, so a change would go unseen."),
     staleness_seconds=integer("How long the next check is overdue."),
     last_error=text(),
     undelivered=integer("Changes that wait for a check, or for the webhook."),
@@ -44,12 +49,15 @@ _CHANGE = record(
 )
 
 
+def _job_line(job: Json) -> str:
+    line = "{id}  {status}  every {interval_seconds} s  {url}  ".format(**job)
+    if job.get("baseline_pending"):
+        line += "(no baseline yet)  "
+    return f"{line}{job.get('last_error', '')}"
+
+
 def _render(reply: Json) -> str:
-    lines = [
-        "{id}  {status}  every {interval_seconds} s  {url}  ".format(**job)
-        + job.get("last_error", "")
-        for job in reply["jobs"]
-    ]
+    lines = [_job_line(job) for job in reply["jobs"]]
     for change in reply.get("changes_since_last", []):
         if change.get("merged") and change.get("diff"):
             lines.append(change["diff_summary"])
@@ -83,7 +91,12 @@ WATCH = Tool(
         for name, value in given.items()
     },
     output_schema=record(
-        jobs=array(_JOB), job=_JOB, changes_since_last=array(_CHANGE), warning=text()
+        jobs=array(_JOB),
+        total=integer("How many jobs there were before any cut."),
+        baselines_pending=integer("How many of them have `baseline_pending`."),
+        job=_JOB,
+        changes_since_last=array(_CHANGE),
+        warning=text(),
     ),
     run=lazy("outrider_tool_watch.run:run"),
     cuts=lambda arguments: [
@@ -109,5 +122,5 @@ def workers(host: Host) -> list[Worker]:
 
 
 @hookimpl
-def settings() -> list[Setting[str]]:
-    return [WEBHOOK_SECRET]
+def settings() -> list[Setting[Any]]:
+    return [WEBHOOK_SECRET, WATCH_MAX_CHANNEL_JOBS]

@@ -62,7 +62,7 @@ async def _compare(call: Call, job: Job, page: Page) -> tuple[Verdict, str | Non
         return unchanged, None
     old = await snapshots.find(call.host, job, job.last_content_hash)
     if old is None:
-        return unchanged, "The old copy was erased."
+        return unchanged, "The page changed. There is no diff, as the old copy was erased."
     before = await baseline(call.host, Scope(job.owner), old, page)
     times = old.fetched_at, page.fetched_at
     verdict = await anyio.to_thread.run_sync(

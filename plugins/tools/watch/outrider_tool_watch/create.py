@@ -8,7 +8,7 @@ import anyio
 
 from outrider import AddressRefusedError, Call, Json, OutriderError, Page, content_hash, invalid
 
-from . import WEBHOOK_SECRET, jobs, snapshots
+from . import WEBHOOK_SECRET, jobs, quota, snapshots
 from .check import read_page
 from .jobs import INLINE, Job
 from .request import CreateRequest
@@ -45,12 +45,16 @@ async def _first_reads(call: Call, request: CreateRequest) -> dict[str, Page | O
     return found
 
 
+def _job_id(call: Call, request: CreateRequest, url: str) -> str:
+    return content_hash(repr((url, request.selector, request.notification)) + call.channel)[:12]
+
+
 async def _store(
     call: Call, request: CreateRequest, url: str, first: Page | OutriderError | None
 ) -> Job:
     one_interval_on = time.time() + request.interval_seconds
     new = Job(
-        id=content_hash(repr((url, request.selector, request.notification)) + call.channel)[:12],
+        id=_job_id(call, request, url),
         owner=call.owner,
         channel=call.channel,
         url=url,
@@ -99,11 +103,14 @@ def _warning(call: Call, request: CreateRequest) -> str:
 
 
 async def create(call: Call, request: CreateRequest) -> Json:
+    ids = {_job_id(call, request, url) for url in request.urls}
+    await quota.require_room(call, ids)  # Before any page is read for nothing.
     if request.notification != INLINE:
         await _vet_webhook(call, request)
     first = await _first_reads(call, request)
-    created = [await _store(call, request, url, first.get(url)) for url in request.urls]
-    reply: Json = {"jobs": [job.to_reply() for job in created]}
+    async with quota.reserved(call, ids):
+        created = [await _store(call, request, url, first.get(url)) for url in request.urls]
+    reply = jobs.listing(created)
     if request.is_single:
         reply["job"] = reply["jobs"][0]
     if warning := _warning(call, request):

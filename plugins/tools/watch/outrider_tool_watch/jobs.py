@@ -90,6 +90,8 @@ class Job:
             "staleness_seconds": 0 if self.paused else max(round(time.time() - self.next_at), 0),
             "undelivered": len(self.outbox),
         }
+        if self.last_content_hash is None:
+            reply["baseline_pending"] = True
         if last := self.last_change:
             reply["last_change"] = {
                 "previous_hash": last.previous_hash,
@@ -97,6 +99,14 @@ class Job:
                 "detected_at": last.detected_at,
             }
         return {name: value for name, value in reply.items() if value is not None}
+
+
+def listing(listed: Sequence[Job]) -> Json:
+    """The counts stay when the budget cuts the list."""
+    reply: Json = {"jobs": [job.to_reply() for job in listed], "total": len(listed)}
+    if pending := sum(job.last_content_hash is None for job in listed):
+        reply["baselines_pending"] = pending
+    return reply
 
 
 def now_ms() -> int:

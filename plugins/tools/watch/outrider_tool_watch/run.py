@@ -37,7 +37,7 @@ async def run(call: Call, arguments: Json) -> Json:
 
 async def _list(call: Call) -> Json:
     stored = await call.host.store.records.values(call.owner, jobs.KIND)
-    return {"jobs": [Job.from_json(value).to_reply() for value in stored]}
+    return jobs.listing([Job.from_json(value) for value in stored])
 
 
 async def _check(call: Call, request: JobRequest) -> Json:
