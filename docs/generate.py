@@ -27,7 +27,13 @@ def _kind(field: Json) -> str:
 
 def _tool(tool: Tool) -> list[str]:
     lines = [f"## {tool.name}", "", tool.description, ""]
-    lines += [f"Category `{tool.category}`; deadline {tool.deadline:g} s.", ""]
+    lines += [f"Category `{tool.category}`; deadline {tool.deadline:g} s."]
+    if tool.lean_budget is not None:
+        lines += [f"With `detail` `lean`, `max_tokens_out` defaults to {tool.lean_budget}."]
+    if tool.unlisted:
+        names = ", ".join(f"`{name}`" for name in tool.unlisted)
+        lines += [f"MCP accepts these arguments but does not list them: {names}."]
+    lines += [""]
     lines += ["| Argument | Type | Default | Notes |", "|---|---|---|---|"]
     for name, field in tool.input_schema["properties"].items():
         default = json.dumps(field["default"]) if "default" in field else ""

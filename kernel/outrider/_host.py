@@ -72,7 +72,12 @@ class Call:
     async def tool(self, name: str, **arguments: Any) -> Json:
         """Call another tool for the same caller, without a budget or progress."""
         tool = self.host.tool(name)
-        return await tool.run(self.silent(), prepare(tool.input_schema, arguments))
+        return await _reply(tool, self.silent(), prepare(tool.input_schema, arguments))
+
+
+async def _reply(tool: Tool, call: Call, values: Json) -> Json:
+    reply = await tool.run(call, values)
+    return tool.lean(reply) if values["detail"] == "lean" else reply
 
 
 class Host:
@@ -297,9 +302,12 @@ class Host:
             tool, grant = self.tool(name), await self.grant(caller.channel)
             call = self._call_under(grant, caller.channel, tool)
             values = prepare(tool.input_schema, arguments)
-            apart = tool.attachments if arguments.get("max_tokens_out") is None else ()
-            if not default_budget and arguments.get("max_tokens_out") is None:
-                del values["max_tokens_out"]
+            apart: Sequence[str] = ()
+            if arguments.get("max_tokens_out") is None:
+                apart = tool.attachments
+                values["max_tokens_out"] = tool.default_budget(values["detail"])
+                if not default_budget:
+                    del values["max_tokens_out"]
             call = replace(call, progress=progress, sampler=sampler, token=caller.token)
             with self.admit(caller):
                 async with self._metered(call, tool, grant) if caller.channel else nullcontext():
@@ -332,7 +340,7 @@ class Host:
 
     async def _run(self, tool: Tool, call: Call, values: Json, apart: Sequence[str]) -> Json:
         with anyio.move_on_after(tool.deadline), network(online=call.online):
-            reply = await tool.run(call, values)
+            reply = await _reply(tool, call, values)
             budget = values.get("max_tokens_out")
             if budget is None or surely_fits(reply, budget):
                 return reply

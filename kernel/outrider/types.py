@@ -41,6 +41,7 @@ class SearchOptions(TypedDict, total=False):
     content_max_chars: int
     max_total_chars: int
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -197,6 +198,7 @@ class FetchOptions(TypedDict, total=False):
     screenshot: bool
     include_full_markdown: bool
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -260,6 +262,7 @@ class CrawlOptions(TypedDict, total=False):
     include_full_markdown: bool
     max_total_chars: int
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -311,6 +314,7 @@ class CacheOptions(TypedDict, total=False):
     dry_run: bool
     include_full_markdown: bool
     use_auth: bool
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -372,6 +376,7 @@ class ExtractOptions(TypedDict, total=False):
     base_url: str
     use_auth: bool
     execution_mode: Literal["cache", "default", "stealth"]
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -400,6 +405,7 @@ class FindSimilarOptions(TypedDict, total=False):
     include_ranking_debug: bool
     include_full_markdown: bool
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -447,6 +453,7 @@ class ResearchOptions(TypedDict, total=False):
     force_refresh: bool
     include_full_markdown: bool
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -517,6 +524,7 @@ class AgentOptions(TypedDict, total=False):
     stream: bool
     include_full_markdown: bool
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -561,6 +569,7 @@ class DiffOptions(TypedDict, total=False):
     output: Literal["unified", "hunks", "summary"]
     granularity: Literal["line", "word", "section"]
     use_auth: bool
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -599,6 +608,7 @@ class WatchOptions(TypedDict, total=False):
     notification: str
     webhook_secret: str
     job_id: str
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -665,6 +675,7 @@ class VerifyOptions(TypedDict, total=False):
     checks: Sequence[VerifyOptionsCheck]
     live: bool
     use_auth: bool
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
@@ -713,10 +724,12 @@ class InteractOptions(TypedDict, total=False):
     headers: Mapping[str, Any]
     use_auth: bool
     screenshot: bool
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 
 class WebSearchOptions(TypedDict, total=False):
+    detail: Literal["lean", "full"]
     max_tokens_out: int
 
 

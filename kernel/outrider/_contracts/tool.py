@@ -41,6 +41,13 @@ class Tool(Part):
     positional: Sequence[str] = ()
     """The parameters that the command line and Python take without a name."""
     budget: int = 4000
+    lean: Callable[[Json], Json] = lambda reply: reply
+    """Turns a full reply into what a model needs of it, before the budget is applied.
+
+    It returns a new reply that still fits `output_schema`, and that `cuts` can shorten.
+    """
+    lean_budget: int | None = None
+    """The default `max_tokens_out` of a lean reply, if it is not `budget`."""
     cuts: Callable[[Json], Sequence[Cut]] = lambda arguments: ()
     """Takes the arguments; returns what to give up for the budget, least useful first."""
     attachments: Sequence[str] = ()
@@ -63,13 +70,23 @@ class Tool(Part):
     """
     listed: bool = True
     """False keeps it out of MCP's tool list; it can still be called."""
+    unlisted: Sequence[str] = ()
+    """The parameters that MCP accepts but does not list, because a model seldom needs them."""
     priority: int = 50
 
     @cached_property
     def input_schema(self) -> Json:
-        budget = schema.integer(minimum=MIN_BUDGET, default=self.budget)
-        described = schema.record(**self.parameters, max_tokens_out=budget)
+        detail = schema.choice(
+            ("lean", "full"), "`lean` leaves out what a model does not need.", default="full"
+        )
+        budget = schema.integer("Caps the reply.", minimum=MIN_BUDGET, default=self.budget)
+        described = schema.record(**self.parameters, detail=detail, max_tokens_out=budget)
         return described | ({"required": list(self.required)} if self.required else {})
+
+    def default_budget(self, detail: str) -> int:
+        if detail == "lean" and self.lean_budget is not None:
+            return self.lean_budget
+        return self.budget
 
     @cached_property
     def reply_schema(self) -> Json:
