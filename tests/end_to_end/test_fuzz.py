@@ -142,7 +142,7 @@ def test_passages_and_sentences_are_spans_that_lose_nothing():
         size, end = pick.randint(20, 200), 0
         for passage in passages(text, size):
             excerpt = text[passage.start : passage.end]
-            assert end <= passage.start < passage.end <= passage.start + size, seed
+            assert end <= passage.start < passage.end, seed
             assert not re.sub(r"#+ .*", "", text[end : passage.start]).strip(), seed
             spans = sentences(text, passage.start, end := passage.end)
             assert "".join("".join(text[a:b] for a, b in spans).split()) == "".join(

@@ -2,42 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider_lib_core.evidence import headings, language_of, passages, plain, quote_link, terms
-
-PIECES = [
-    "word",
-    "Two words.",
-    " ",
-    "\n",
-    "\n\n",
-    "# ",
-    "```",
-    "水位。",
-    "x" * 90,
-    "[a](http://b)",
-    "😀",
-]
-MARKDOWN = st.lists(st.sampled_from(PIECES), max_size=120).map("".join)
-
-
-@given(MARKDOWN, st.integers(20, 300))
-def test_passages_are_ordered_bounded_and_lose_nothing(markdown, size):
-    found = passages(markdown, size)
-    covered = set()
-    for before, passage in zip([None, *found], found, strict=False):
-        assert 0 < passage.end - passage.start <= size
-        assert before is None or before.end <= passage.start
-        covered.update(range(passage.start, passage.end))
-    for heading in headings(markdown):
-        covered.update(range(heading.start, f"{markdown}\n".index("\n", heading.start)))
-    assert all(i in covered or char.isspace() for i, char in enumerate(markdown))
-
-
-def test_a_comment_in_code_is_no_heading():
-    assert [h.text for h in headings("# One\n\n```sh\n# not\n```\n\n## [Two](http://a)")] == [
-        "One",
-        "Two",
-    ]
+from outrider_lib_core.evidence import (
+    CitationId,
+    citation_id,
+    language_of,
+    parse_citation_id,
+    plain,
+    query_terms,
+    quote_link,
+    terms,
+    without_targets,
+)
 
 
 def test_terms():
@@ -45,6 +20,24 @@ def test_terms():
     assert set(terms("connection")) < set(terms("max_connections"))
     assert terms("Café") == terms("cafe")
     assert set(terms("水位")) <= set(terms("测量水位的方法"))
+
+
+@pytest.mark.parametrize("symbol", ["->>", "--soft", "-C", "@>", "::", ":="])
+def test_options_and_operators_are_terms(symbol):
+    [term] = set(query_terms(f"what does {symbol} do")) - set(terms("soft c"))
+    assert term in terms(f"Use a {symbol} b here")
+    assert term not in terms("a -> b, soft, -c, well-C, | --- |")
+
+
+def test_only_links_lose_their_targets():
+    text = "[`a[0]`](http://a/b_(c)) [![logo](x.png)](y) `f[i](j)`\n```\ng[k](m)\n```\n[z](u)"
+    assert without_targets(text) == "`a[0]` logo `f[i](j)`\n```\ng[k](m)\n```\nz"
+
+
+@given(st.integers(0, 20_000_000), st.integers(0, 60_000))
+def test_a_citation_id_holds_its_span(start, length):
+    found = parse_citation_id(citation_id("0123abcd" * 8, start, start + length))
+    assert found == CitationId("0123abcd", start, start + length)
 
 
 def test_plain_text_has_no_targets():

@@ -85,7 +85,7 @@ def _result(match: Match, request: CacheRequest) -> Json:
         "title": page.title,
         "excerpt": page.markdown[match.passage.start : match.passage.end],
         "source_span": {"start": match.passage.start, "end": match.passage.end},
-        "citation_id": citation_id(page.content_hash, match.passage.start),
+        "citation_id": citation_id(page.content_hash, match.passage.start, match.passage.end),
         "content_hash": page.content_hash,
         "score": float(f"{match.score:.3g}"),
         "fetched_at": timestamp(page.fetched_at),

@@ -1,20 +1,24 @@
 """From pages to evidence: terms, passages, ranking and citations."""
 
+from .citation_ids import CitationId, citation_id, parse_citation_id
 from .keywords import Bm25, best_span, bm25, fuse
 from .languages import UNKNOWN_LANGUAGE, language_of
+from .markup import plain, without_targets
 from .models import Scores, cosines, model_failure, reads, rerank
-from .passages import Passage, headings, paragraph_end, passages, plain, sentences
+from .outline import Section, headings, sections
+from .passages import Passage, passages
 from .quotes import (
     CLIP_BEST_QUOTE,
     citation_fields,
-    citation_id,
     cite,
     evidence_item,
     fewer_quotes,
+    lean_evidence,
     quote_link,
     to_tags,
 )
 from .ranking import Ranked, Ranking, rank
+from .sentences import paragraph_end, sentences
 from .terms import names_in, query_terms, telling_words, terms
 from .verdicts import judge
 
@@ -22,10 +26,12 @@ __all__ = [
     "CLIP_BEST_QUOTE",
     "UNKNOWN_LANGUAGE",
     "Bm25",
+    "CitationId",
     "Passage",
     "Ranked",
     "Ranking",
     "Scores",
+    "Section",
     "best_span",
     "bm25",
     "citation_fields",
@@ -38,9 +44,11 @@ __all__ = [
     "headings",
     "judge",
     "language_of",
+    "lean_evidence",
     "model_failure",
     "names_in",
     "paragraph_end",
+    "parse_citation_id",
     "passages",
     "plain",
     "query_terms",
@@ -48,8 +56,10 @@ __all__ = [
     "rank",
     "reads",
     "rerank",
+    "sections",
     "sentences",
     "telling_words",
     "terms",
     "to_tags",
+    "without_targets",
 ]

@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
-from .passages import PASSAGE_CHARS, Passage, passages, plain
+from .markup import plain
+from .passages import PASSAGE_CHARS, Passage, passages
 from .terms import query_terms, terms
 
 T = TypeVar("T", bound=Hashable)
@@ -48,7 +50,7 @@ def best_span(markdown: str, query: str, start: int = 0, end: int | None = None)
         texts = [terms(plain(f"{p.heading or ''} {stretch[p.start : p.end]}")) for p in found]
         scores = bm25(query_terms(query), texts)
         best = found[scores.index(max(scores))]
-    return Passage(start + best.start, start + best.end, best.heading)
+    return replace(best, start=start + best.start, end=start + best.end)
 
 
 def fuse(rankings: Iterable[Iterable[T]]) -> dict[T, float]:

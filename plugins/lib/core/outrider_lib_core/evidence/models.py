@@ -70,6 +70,9 @@ async def rerank(
         return Scores([])
     failures: list[str] = []
     for ranker in host.rankers.values():
+        if failures and getattr(ranker, "on_demand", False):
+            # Another ranker reads these languages, and its failure is no cause for a large download.
+            continue
         try:
             if not await _is_ready_for(ranker, languages):
                 continue

@@ -1,19 +1,30 @@
-"""Cut markdown into passages and sentences, each a span of the original."""
+"""Cut markdown into passages: spans of the original that follow its structure."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Literal
 
-Span = tuple[int, int]
+from .blocks import Block
+from .markup import link_texts, plain, visible_length
+from .outline import Section, placed_blocks
+from .sentences import Span, sentences, trim
 
-PASSAGE_CHARS = 700
-_FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(.*)")
-_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
-_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+\)")
-_MARKUP = re.compile(r"\\([!-/:-@\[-`{-~])|\*\*|`+|!?\[|\]|</?su[bp]>|<br>")
-_SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Jr|Sr|No|vs|Mt|al|ca|Co))(?<!\b(?:Mrs|e\.g|i\.e|Inc|Ltd|Fig))"
-    r"[.!?][\"'”’)*]{0,3}(?:\[\d{1,3}\]){0,5}(?= +[^a-z ])|[。！？।؟][”」]?|\n"
+PassageKind = Literal["text", "code", "table", "menu"]
+
+PASSAGE_CHARS = 600
+WHOLE_FACTOR = 4
+"""A listing, a table's row or a sentence stays whole up to this many times a passage's size."""
+
+# A paragraph below this share of a passage's size says little alone.
+_SHORT = 0.3
+_MENU_LINK_SHARE = 0.6
+_PATH_TITLES = 4
+_LINE = re.compile(r".+")
+_REFERENCE_TITLE = re.compile(
+    r"[\d. ]*(?:references|bibliography|(?:table of )?contents|external links|further reading)",
+    re.I,
 )
 
 
@@ -22,115 +33,140 @@ class Passage:
     start: int
     end: int
     heading: str | None = None
+    """The headings and terms that it stands under, joined by " > "."""
+    kind: PassageKind = "text"
+    table_header: str | None = None
+    """The header row, for rows that are cut off from it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
-    start: int
-    level: int
-    text: str
+def _by_words(markdown: str, start: int, end: int, size: int) -> Iterator[Span]:
+    while end - start > size:
+        space = markdown.rfind(" ", start + size // 2, start + size)
+        cut = space if space > 0 else start + size
+        yield trim(markdown, start, cut)
+        start = cut
+    yield trim(markdown, start, end)
 
 
-def plain(markdown: str) -> str:
-    """Return the words that a reader sees, without link targets and most markup."""
-    if "](" in markdown:
-        markdown = _TARGET.sub("]", markdown)
-    return _MARKUP.sub(lambda found: found[1] or " " * (found[0] == "<br>"), markdown)
+def _packed(markdown: str, units: list[Span], size: int) -> Iterator[Span]:
+    """Join sentences or lines into parts of about equal length."""
+    spans: list[Span] = []
+    for start, end in units:
+        is_too_long = visible_length(markdown, start, end) > WHOLE_FACTOR * size
+        spans += _by_words(markdown, start, end, size) if is_too_long else [(start, end)]
+    spans = [(start, end) for start, end in spans if start < end]
+    lengths = [visible_length(markdown, start, end) + 1 for start, end in spans]
+    aim = sum(lengths) / (sum(lengths) // size + 1)
+    first, filled = 0, 0
+    for number, length in enumerate(lengths):
+        if filled and (filled + length > size or filled + length / 2 > aim):
+            yield spans[first][0], spans[number - 1][1]
+            first, filled = number, 0
+        filled += length
+    if spans:
+        yield spans[first][0], spans[-1][1]
 
 
-def _paragraphs(markdown: str) -> Iterator[tuple[int, int, re.Match[str] | None]]:
-    """Yield the runs between blank lines, a fenced block as one, and each heading by itself."""
-    start: int | None = None
-    position = end = 0
-    fence = ""
-    for line in markdown.split("\n"):
-        marker = _FENCE.match(line) if "```" in line or "~~~" in line else None
-        heading = _HEADING.match(line) if not fence and line[:1] == "#" else None
-        if marker and not fence and "`" not in marker[2]:
-            fence = marker[1]
-        elif marker and marker[1].startswith(fence) and not marker[2].strip():
-            fence = ""
-        if start is not None and not fence and (heading or not line.strip()):
-            yield start, end, None
-            start = None
-        if line.strip():
-            end = position + len(line.rstrip())
-            if heading:
-                yield position, end, heading
-            elif start is None:
-                start = position
-        position += len(line) + 1
-    if start is not None:
-        yield start, end, None
+def _lines(markdown: str, block: Block) -> list[Span]:
+    lines = _LINE.finditer(markdown, block.start, block.end)
+    return [line.span() for line in lines if line[0].strip()]
 
 
-def headings(markdown: str) -> list[Heading]:
+def _table_pieces(markdown: str, block: Block, size: int) -> list[Passage]:
+    header, rule, *rows = _lines(markdown, block)
+    titles = markdown[header[0] : header[1]].lstrip(" >:")
+    has_titles = bool(titles.strip("| ")) and len(titles) < size
+    first, *later = list(_packed(markdown, rows, size)) or [rule]
     return [
-        Heading(start, len(found[1]), plain(found[2]).strip())
-        for start, _, found in _paragraphs(markdown)
-        if found
+        Passage(block.start, first[1], kind="table"),
+        *(Passage(a, b, None, "table", titles if has_titles else None) for a, b in later),
     ]
 
 
-def sentences(markdown: str, start: int, end: int) -> list[Span]:
-    """Split a span at the ends of sentences and lines."""
-    cuts = [found.end() for found in _SENTENCE_END.finditer(markdown, start, end)]
-    spans = (_trim(markdown, a, b) for a, b in zip([start, *cuts], [*cuts, end], strict=True))
-    return [(a, b) for a, b in spans if a < b]
+def _pieces(markdown: str, block: Block, size: int) -> list[Passage]:
+    kind: PassageKind = block.kind if block.kind in ("code", "table") else "text"
+    limit = WHOLE_FACTOR * size if kind == "code" else size
+    if visible_length(markdown, block.start, block.end) <= limit:
+        return [Passage(block.start, block.end, kind=kind)]
+    if kind == "table":
+        return _table_pieces(markdown, block, size)
+    if kind == "code":
+        spans = _packed(markdown, _lines(markdown, block), 2 * size)
+    else:
+        spans = _packed(markdown, sentences(markdown, block.start, block.end), size)
+    return [Passage(start, end, kind=kind) for start, end in spans]
 
 
-def paragraph_end(text: str, limit: int) -> int:
-    """Return the last good place to cut at or before `limit`."""
-    for separator in ("\n\n", "\n", ". ", " ") if limit < len(text) else ():
-        found = text.rfind(separator, limit * 2 // 3, limit)
-        if found > 0:
-            return found + len(separator)
-    return limit
+def _joined(first: Passage, second: Passage) -> Passage:
+    kind = first.kind if second.kind == "text" or first.kind == "code" else second.kind
+    return replace(first, end=second.end, kind=kind)
 
 
-def _trim(markdown: str, start: int, end: int) -> Span:
-    text = markdown[start:end]
-    return start + len(text) - len(text.lstrip()), start + len(text.rstrip())
+def _units(markdown: str, section_blocks: list[Block], size: int) -> list[Passage]:
+    """Keep a term with its definition, and a listing or a list with what introduces it."""
+    units: list[Passage] = []
+    is_waiting = False
+    for block in section_blocks:
+        pieces = _pieces(markdown, block, size)
+        if units and pieces:
+            last = units[-1]
+            introduces = last.kind == "text" and (
+                block.kind == "code" or markdown[last.end - 1] in ":："
+            )
+            has_room = visible_length(markdown, last.start, last.end) <= size * 1.5
+            if (is_waiting or introduces) and has_room:
+                units[-1] = _joined(last, pieces.pop(0))
+        units += pieces
+        is_waiting = block.kind in ("term", "label", "heading")
+    return units
 
 
-def _pieces(markdown: str, start: int, end: int, size: int) -> Iterator[Span]:
-    """Split a long paragraph into parts of about equal length, at sentences where it has any."""
-    aim = (end - start) / -(-(end - start) // size)
-    first = last = start
-    for a, b in sentences(markdown, start, end):
-        if last > first and (b - first > size or (a + b) / 2 - first > aim):
-            yield first, last
-            first = a
-        while b - first > size:
-            space = markdown.rfind(" ", first + size // 2, first + size)
-            cut = space if space > 0 else first + size
-            yield _trim(markdown, first, cut)
-            first = _trim(markdown, cut, min(cut + size, b))[0]
-        last = b
-    yield first, last
+def _merged(markdown: str, units: list[Passage], size: int) -> list[Passage]:
+    merged: list[Passage] = []
+    before = 0
+    for unit in units:
+        length = visible_length(markdown, unit.start, unit.end)
+        fits = merged and before + length <= size and not unit.table_header
+        if fits and min(before, length) < size * _SHORT:
+            merged[-1] = _joined(merged[-1], unit)
+            before += length
+        else:
+            merged.append(unit)
+            before = length
+    return merged
+
+
+def _is_menu(text: str) -> bool:
+    links = link_texts(text)
+    if len(links) < 3:
+        return False
+    letters = sum(map(str.isalpha, plain(text)))
+    return sum(map(str.isalpha, "".join(links))) > _MENU_LINK_SHARE * letters
+
+
+def _labelled(markdown: str, passage: Passage, section: Section | None) -> Passage:
+    path = section.path if section else ()
+    kind = passage.kind
+    is_reference = any(map(_REFERENCE_TITLE.fullmatch, path))
+    if kind != "code" and (is_reference or _is_menu(markdown[passage.start : passage.end])):
+        kind = "menu"
+    heading = " > ".join(path[-_PATH_TITLES:]) or None
+    return Passage(*trim(markdown, passage.start, passage.end), heading, kind, passage.table_header)
 
 
 def passages(markdown: str, size: int = PASSAGE_CHARS) -> list[Passage]:
-    """Return spans of at most `size` characters that hold all text but the headings."""
+    """Return spans of about `size` characters that hold all text but the sections' headings.
+
+    No passage crosses into or out of a section, so none mixes two entries.
+    """
     found: list[Passage] = []
-    heading: str | None = None
-    can_join = False
-    for start, end, is_heading in _paragraphs(markdown):
-        if is_heading:
-            heading, can_join = plain(is_heading[2]).strip()[:200], False
-            continue
-        spans = [(start, end)] if end - start <= size else _pieces(markdown, start, end, size)
-        for a, b in spans:
-            if a >= b:
-                continue
-            last = found[-1] if can_join else None
-            # A short paragraph, such as the line that introduces a listing, says little alone.
-            if last and b - last.start <= size and min(last.end - last.start, b - a) < size * 0.3:
-                found[-1] = Passage(last.start, b, heading)
-            else:
-                found.append(Passage(a, b, heading))
-            can_join = True
+    runs = groupby(placed_blocks(markdown), key=lambda pair: pair[1] and pair[1].start)
+    for section_start, run in runs:
+        placed = list(run)
+        body = [b for b, _ in placed if b.kind != "heading" or b.start != section_start]
+        merged = _merged(markdown, _units(markdown, body, size), size)
+        found += [_labelled(markdown, passage, placed[0][1]) for passage in merged]
     if not found and markdown.strip():
-        start, end = _trim(markdown, 0, len(markdown))
+        start, end = trim(markdown, 0, len(markdown))
         return [Passage(start, min(end, start + size))]
     return found

@@ -7,7 +7,9 @@ from urllib.parse import quote
 
 from outrider import Cut, Json, Page
 
-from .passages import Passage, plain
+from .citation_ids import citation_id
+from .markup import plain, without_targets
+from .passages import Passage
 
 _SNIPPET_CHARS = 100
 _FRAGMENT_WORDS = 5
@@ -16,22 +18,32 @@ _NOT_TEXT = re.compile(
 )
 
 
-def citation_id(content_hash: str, start: int) -> str:
-    """The start of the snapshot's hash and the quote's place in it, so it needs no lookup table."""
-    return f"{content_hash[:8]}{start % 0x10000:04x}"
-
-
 def evidence_item(page: Page, passage: Passage, score: float) -> Json:
-    return {
+    item: Json = {
         "title": page.title,
         "url": page.url,
         "section_heading": passage.heading,
         "excerpt": page.markdown[passage.start : passage.end],
         "score": round(score, 3),
-        "citation_id": citation_id(page.content_hash, passage.start),
+        "citation_id": citation_id(page.content_hash, passage.start, passage.end),
         "source_span": {"start": passage.start, "end": passage.end},
         "content_hash": page.content_hash,
     }
+    if passage.table_header:
+        item["table_header"] = passage.table_header
+    return item
+
+
+def lean_evidence(item: Json) -> Json:
+    """Return what a model needs of an `evidence_item`; the id leads to all the rest."""
+    lean = {
+        "url": item["url"],
+        "section_heading": item.get("section_heading"),
+        "table_header": without_targets(item.get("table_header", "")),
+        "excerpt": without_targets(item["excerpt"]),
+        "citation_id": item["citation_id"],
+    }
+    return {name: value for name, value in lean.items() if value or name == "excerpt"}
 
 
 def quote_link(url: str, excerpt: str) -> str:
@@ -83,9 +95,11 @@ def citation_fields(evidence: Sequence[Json], citation_format: str | None) -> Js
 
 def _clip_first(reply: Json, size: int) -> Json:
     first, *rest = reply["evidence"]
-    excerpt, start = first["excerpt"][:size], first["source_span"]["start"]
-    span = {"start": start, "end": start + len(excerpt)}
-    return reply | {"evidence": [first | {"excerpt": excerpt, "source_span": span}, *rest]}
+    clipped = first | {"excerpt": first["excerpt"][:size]}
+    if "source_span" in first:
+        start = first["source_span"]["start"]
+        clipped["source_span"] = {"start": start, "end": start + len(clipped["excerpt"])}
+    return reply | {"evidence": [clipped, *rest]}
 
 
 CLIP_BEST_QUOTE = Cut(

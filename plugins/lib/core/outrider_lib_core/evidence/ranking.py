@@ -12,8 +12,10 @@ from outrider import Host, Page
 
 from .keywords import bm25
 from .languages import languages_of
+from .markup import plain
 from .models import rerank
-from .passages import Passage, Span, passages, plain
+from .passages import Passage, passages
+from .sentences import Span
 from .terms import query_terms, terms
 
 SHORTLIST = 24
@@ -46,6 +48,10 @@ class Ranking:
     """A warning for the reply, if a ranker that should have answered did not."""
     languages: frozenset[str] = frozenset()
     """Of the question and the passages, if a model ranked them."""
+
+    @property
+    def answers(self) -> bool:
+        return bool(self.items) and (not self.by_model or self.items[0].score >= 0.2)
 
 
 def _index(markdown: str) -> list[tuple[Passage, list[str]]]:

@@ -23,6 +23,12 @@ _SCRIPT_LANGUAGES = (
     ("\u0600", "\u06ff", "arabic"),
     ("\u0900", "\u097f", "hindi"),
 )
+# A command's option, or an operator. Runs of dashes, stars or bars alone are mostly markup.
+_SYMBOL = re.compile(
+    r"(?<![\w-])--?[A-Za-z][\w-]*"
+    r"|(?<![-#<>=@?&|~!:])(?:[-#=]>>?|<[-=#]>|@[>@?]|<[@<>=]|>[>=]|[=!]==?|[!=]~|:[=:]|\?[?|&]|&&|\|\|)"
+    r"(?![-#<>=@?&|~:])"
+)
 _MAX_TERM_CHARS = 40
 _MAX_QUERY_TERMS = 64
 STOP_WORDS = frozenset(
@@ -62,17 +68,27 @@ def _words(text: str) -> list[str]:
     return pattern.findall(unicodedata.normalize("NFC", unaccented))
 
 
+def _symbols(text: str) -> list[str]:
+    """They keep their case, since `-c` is not `-C`."""
+    return [found[:_MAX_TERM_CHARS] for found in _SYMBOL.findall(text)]
+
+
 def terms(text: str) -> list[str]:
-    """Return the stems of a text. `max_connections` gives itself and its two parts."""
-    return list(chain.from_iterable(map(_terms_of, _words(text))))
+    """Return the stems of a text, then its options and operators.
+
+    `max_connections` gives itself and its two parts, and `--soft` itself and `soft`.
+    """
+    return [*chain.from_iterable(map(_terms_of, _words(text))), *_symbols(text)]
 
 
 def query_terms(text: str) -> list[str]:
     """Return the distinct terms that carry a question's meaning."""
-    words = _words(text)
-    telling = [word for word in words if word not in STOP_WORDS] or words
+    words, symbols = _words(text), _symbols(text)
+    telling = [word for word in words if word not in STOP_WORDS]
+    if not telling and not symbols:
+        telling = words
     found = dict.fromkeys(term for word in telling for term in _terms_of(word))
-    return list(found)[:_MAX_QUERY_TERMS]
+    return [*found, *dict.fromkeys(symbols)][:_MAX_QUERY_TERMS]
 
 
 def telling_words(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from outrider import IndexedPassage, Page
 
 from ..evidence import Passage, passages, plain, terms
 
-LAYOUT = "1"
+LAYOUT = "2"
 """Raise it when passages or terms come out differently: every index is then rebuilt."""
 
 
