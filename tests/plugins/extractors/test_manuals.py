@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
+from mdit_py_plugins.deflist import deflist_plugin
 from selectolax.lexbor import LexborHTMLParser
 
 from outrider import View
@@ -33,7 +34,7 @@ def test_code_and_cells_survive(folder):
     for file in files:
         html = file.read_text("utf-8")
         markdown = convert(html, "https://a.test/", View()).markdown
-        shown = LexborHTMLParser(MarkdownIt().enable("table").render(markdown))
+        shown = LexborHTMLParser(MarkdownIt().enable("table").use(deflist_plugin).render(markdown))
         code = {block.text().strip("\n").rstrip() for block in shown.css("pre")}
         text = letters(shown.text())
         for node in LexborHTMLParser(html).css(f"{MANUALS[folder]} :is(pre, td, th)"):

@@ -10,7 +10,7 @@ _UNDECLARED = ("", "application/octet-stream", "unknown/unknown", "application/u
 
 class Html(Extractor):
     name = "html"
-    version = 2
+    version = 3
 
     def __init__(self, host: Host) -> None:
         self._host = host

@@ -21,10 +21,14 @@ class Box:
 
 @dataclass(slots=True, eq=False)
 class Frame:
-    """A list item or a quotation: what stands before the first line, and before the others."""
+    """A list item, quotation or definition: what stands before its first line, and the others."""
 
     marker: str
     indent: str
+
+    @property
+    def is_item(self) -> bool:
+        return self.marker not in ("> ", ": ")
 
 
 @dataclass(slots=True)
@@ -44,18 +48,23 @@ class Block:
     images: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     """Classes of the inline elements in it."""
+    is_term: bool = False
+    """Another term, or its definition, follows on the next line."""
 
 
 def render(blocks: Iterable[Block]) -> str:
     out: list[str] = []
     opened: set[Frame] = set()
     before: tuple[Frame, ...] = ()
+    after_term = False
     for block in blocks:
         frames = block.frames
-        if out:
+        if after_term:
+            out.append("\n")
+        elif out:
             shared = "".join(a.indent for a, b in zip(before, frames, strict=False) if a is b)
-            starts_item = any(f not in opened and f.marker != f.indent for f in frames)
-            in_list = any(f.marker != f.indent for f in before)
+            starts_item = any(f not in opened and f.is_item for f in frames)
+            in_list = any(f.is_item for f in before)
             out.append("\n" if starts_item and in_list else f"\n{shared.rstrip()}\n")
         if frames:
             indent = "".join(frame.indent for frame in frames)
@@ -65,5 +74,5 @@ def render(blocks: Iterable[Block]) -> str:
             opened.update(frames)
         else:
             out.append(block.markdown)
-        before = frames
+        before, after_term = frames, block.is_term
     return "".join(out)

@@ -19,6 +19,7 @@ from outrider_lib_html import (
 
 from .blocks import Block, Box, render
 from .content import choose
+from .entries import Entry, keep_terms, mark_entries
 from .menus import shorten_menus
 from .regions import CHROME, regions_of
 from .walker import Walker
@@ -29,6 +30,7 @@ from .walls import Signs
 class Reading:
     blocks: list[Block]
     boxes: list[Box]
+    entries: list[Entry]
     omitted: Counter[str]
 
 
@@ -36,16 +38,15 @@ def read(tree: LexborHTMLParser, url: str, view: View) -> Reading:
     omitted = Counter({"hidden": keep_visible(tree)})
     if view == View():
         omitted += shorten_menus(tree)
-    return Reading(*_walk(tree, url, "body"), omitted)
+    walker = _walk(tree, url, "body")
+    return Reading(walker.blocks, walker.boxes, walker.entries, omitted)
 
 
-def _walk(
-    tree: LexborHTMLParser, url: str, selector: str, *, all_controls: bool = False
-) -> tuple[list[Block], list[Box]]:
+def _walk(tree: LexborHTMLParser, url: str, selector: str, *, all_controls: bool = False) -> Walker:
     walker = Walker(url, base_url(tree, url), all_controls=all_controls)
     for root in _outermost(select(tree, selector)):
         walker.read(root)
-    return walker.blocks, walker.boxes
+    return walker
 
 
 def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
@@ -77,17 +78,19 @@ def convert(html: str, url: str, view: View) -> Document:
     if signs.is_error(content):
         return Document("", title, wall="error")
     is_shell = signs.is_shell(content)
-    omitted = reading.omitted
+    omitted, entries, kept = reading.omitted, reading.entries, [True] * len(blocks)
     if view.selector:
-        blocks = _walk(tree, url, view.selector, all_controls=True)[0]
+        selected = _walk(tree, url, view.selector, all_controls=True)
+        blocks, entries, kept = selected.blocks, selected.entries, [True] * len(selected.blocks)
         if not blocks and not is_shell:
             message = f"The selector {view.selector[:80]!r} matches nothing visible on the page."
             raise OutriderError("selector_missed", message, "Check the selector.", status=422)
     elif view.scope == "main":
         kept = choose(blocks, reading.boxes, title, declared)
+        keep_terms(blocks, entries, kept)
         for block, keep in zip(blocks, kept, strict=True):
             omitted[regions[block.box]] += 0 if keep else len(block.text)
-        blocks = [block for block, keep in zip(blocks, kept, strict=True) if keep]
+    blocks = mark_entries(blocks, entries, kept)
     images = list(dict.fromkeys(image for block in blocks for image in block.images))
     return Document(
         render(blocks),

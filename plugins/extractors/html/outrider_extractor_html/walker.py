@@ -11,6 +11,7 @@ from outrider_lib_html import FORMULA, holds_data, image_url, read_grid, visible
 
 from . import code, controls, inline, tables
 from .blocks import Block, Box, Frame, Kind
+from .entries import Entry
 
 _SKIPPED = frozenset(
     "-comment script style template svg canvas head title select datalist textarea iframe object "
@@ -18,9 +19,9 @@ _SKIPPED = frozenset(
 )
 _FIELDS = frozenset(("select", "textarea"))
 _BOXES = frozenset(
-    "address article aside body caption center dd details dialog div dl dt fieldset figcaption "
-    "figure footer form header hgroup hr html legend main nav noscript p search section summary "
-    "tbody td tfoot th thead tr".split()
+    "address article aside body caption center dialog div fieldset figcaption figure footer form "
+    "header hgroup hr html legend main nav noscript p search section tbody td tfoot th thead "
+    "tr".split()
 )
 _MARKS = {
     **dict.fromkeys(("b", "strong"), ("**", "**")),
@@ -33,6 +34,9 @@ _MARKS = {
 }
 _NAMING = ("class", "id", "role", "itemprop", "itemtype", "aria-label", "data-testid")
 _PERMALINKS = frozenset(("", "¶", "#", "§", "🔗", "", "link", "permalink", "anchor"))
+# How Sphinx marks the name in an API entry, and the links that it adds after the signature.
+_SIGNATURE = ".sig-name, .descname"
+_AFTER_SIGNATURE = re.compile(r" ?(?:\[source\]|¶)+$")
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:\?|$)", re.I)
 _SPACES = re.compile(r"[^\S\x00]+")
 _BREAKS = re.compile(r" ?\x00[ \x00]*")
@@ -56,6 +60,8 @@ class Walker:
         self._skipped = _SKIPPED - _FIELDS if all_controls else _SKIPPED
         self.blocks: list[Block] = []
         self.boxes: list[Box] = [Box("", "", 0, 0)]
+        self.entries: list[Entry] = []
+        self._entry: Entry | None = None
         self._url, self._base = url, base
         self._block = Block()
         self._markdown: list[str] = []
@@ -367,6 +373,41 @@ class Walker:
         self._leave()
         self._frames = outer
 
+    def _boxed(self, node: LexborNode, tag: str) -> range:
+        """Read an element as a box, and return the numbers of its blocks."""
+        self._enter(node, tag)
+        start = len(self.blocks)
+        self._children(node)
+        self._leave()
+        return range(start, len(self.blocks))
+
+    def _entries(self, node: LexborNode, tag: str) -> None:
+        outer, self._entry = self._entry, None
+        end = self._boxed(node, tag).stop
+        if tag == "details" and self._entry:
+            self._entry.definition = range(self._entry.end, end)
+        self._entry = outer
+
+    def _term(self, node: LexborNode, tag: str) -> None:
+        entry = self._entry
+        term = self._boxed(node, tag)
+        if entry is None or entry.definition is not None or entry.end != term.start:
+            entry = Entry()
+            self.entries.append(entry)
+        entry.terms.append(term)
+        self._entry = entry
+        if tag == "dt" and len(term) == 1 and node.css_first(_SIGNATURE) is not None:
+            block = self.blocks[term.start]
+            if block.kind == "text":
+                block.markdown = code.code_span(_AFTER_SIGNATURE.sub("", block.text) or block.text)
+
+    def _definition(self, node: LexborNode, tag: str) -> None:
+        entry, self._entry = self._entry, None
+        blocks = self._boxed(node, tag)
+        if entry and entry.end == blocks.start:
+            entry.definition = range(entry.terms[-1].stop, blocks.stop)
+        self._entry = entry
+
     def _table(self, node: LexborNode, tag: str) -> None:
         if code.is_code_table(node):
             self._preformatted(node, tag)
@@ -422,6 +463,9 @@ _HANDLERS: dict[str, Callable[[Walker, LexborNode, str], None]] = {
     **dict.fromkeys(("pre", "xmp", "listing"), Walker._preformatted),
     **dict.fromkeys(("button", "label", "textarea"), Walker._control),
     **dict.fromkeys(("option", "optgroup"), Walker._option),
+    **dict.fromkeys(("dl", "details"), Walker._entries),
+    **dict.fromkeys(("dt", "summary"), Walker._term),
+    "dd": Walker._definition,
     "a": Walker._anchor,
     "br": Walker._break,
     "img": Walker._image,
