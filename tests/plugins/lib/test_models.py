@@ -80,9 +80,8 @@ async def test_a_failing_ranker_gives_way(make_host, web, fault, spare):
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [
-        ("search", {"query": QUESTION, "format": "answer"}),
-        ("research", {"question": QUESTION, "depth": "quick"}),
-        ("agent", {"prompt": QUESTION}),
+        ("research", {"question": f"{QUESTION} and why does it stay small?", "depth": "quick"}),
+        ("research", {"question": "partial index vs vacuum", "depth": "quick"}),
     ],
 )
 async def test_a_ranker_may_fail_halfway_through_a_call(make_host, web, tool, arguments):

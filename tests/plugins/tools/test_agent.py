@@ -68,3 +68,32 @@ async def test_a_malformed_pattern_is_an_error_and_not_a_null(host, web):
     schema = {"properties": {"port": {"type": "string", "pattern": "(("}}}
     arguments = {"prompt": "port", "urls": [web.add("/a", article("Server", "Port: 5432"))]}
     assert (await failure(host.call("agent", arguments | {"schema": schema}))).status == 400
+
+
+def publish_contents(web):
+    names = ["SELECT", "INSERT", "UPDATE", "DELETE", "RETURNING clause", "Version of Wren"]
+    items = "".join(f'<li><a href="/wren/{n}">{name}</a></li>' for n, name in enumerate(names))
+    added = "Wren added RETURNING in version 3.35.0, after the same clause in other databases."
+    web.add("/wren/4", article("RETURNING", added))
+    return web.add("/wren/", f"<title>Wren</title><main><h1>Wren</h1><ul>{items}</ul></main>")
+
+
+async def test_a_menu_is_followed_and_never_quoted(host, web):
+    arguments = {"prompt": "Which Wren version added RETURNING?", "urls": [publish_contents(web)]}
+    reply = await host.call("agent", arguments | {"detail": "lean", "max_pages": 2})
+    assert "3.35.0" in reply["result"]
+    assert "SELECT" not in reply["result"]
+    assert reply.keys() == {"result", "citations", "pages_fetched"}
+    reply = await host.call("agent", arguments | {"max_pages": 1})
+    assert reply["result"] == "The sources that were read do not answer this."
+    assert reply["citations"] == []
+
+
+@pytest.mark.parametrize(
+    "limit", [{"exclude_domains": ["127.0.0.1"]}, {"include_domains": ["wren.test"]}]
+)
+async def test_no_page_outside_the_domain_limits_is_read(host, web, limit):
+    arguments = {"prompt": "Which Wren version added RETURNING?", "urls": [publish_contents(web)]}
+    reply = await host.call("agent", arguments | limit)
+    assert web.hits("/wren/") == web.hits("/wren/4") == 0
+    assert "outside the domain limits" in reply["warning"]

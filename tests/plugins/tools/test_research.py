@@ -4,6 +4,7 @@ import pytest
 
 from outrider import count_tokens
 from outrider.testing import Answer, Web, article
+from outrider_tool_research.comparison import comparison_in
 from support import failure, publish_manual
 
 pytestmark = pytest.mark.anyio
@@ -27,7 +28,7 @@ async def test_the_report_leads_with_the_answer_and_cites_in_order(make_host, mo
     publish_manual(web)
     async with make_host(**models) as host:
         reply = await host.call("research", {"question": HEIGHT})
-        assert "212 metres" in reply["report"].split("\n")[0]
+        assert "212 metres" in reply["report"].split("\n\n[2]")[0]
         assert reply["sub_queries"][0] == HEIGHT
         marks = list(dict.fromkeys(re.findall(r"\[(\d+)\]", reply["report"])))
         assert marks == [str(citation["index"]) for citation in reply["citations"]]
@@ -168,7 +169,7 @@ async def test_the_budget_holds_on_huge_pages(host, web, tool, name, budget):
 
 
 @pytest.mark.parametrize("form", ["answer", "stream_answer"])
-async def test_search_answers_with_cited_sentences(host, web, form):
+async def test_search_answers_with_cited_passages(host, web, form):
     publish_tower(web)
     told = []
 
@@ -177,6 +178,79 @@ async def test_search_answers_with_cited_sentences(host, web, form):
 
     reply = await host.call("search", {"query": HEIGHT, "format": form}, progress=progress)
     first = reply["answer"].split("\n")[0]
-    assert re.search(r"212 metres.*\[1\]$", first)
+    assert first == "[1] Marlow Tower"
+    assert "212 metres" in reply["answer"]
     assert reply["synthesis_status"] == "quotes"
     assert (first in told) == (form == "stream_answer")
+
+
+@pytest.mark.parametrize(
+    ("question", "sides", "aspect"),
+    [
+        ("Compare how PostgreSQL and SQLite handle concurrent writers", ["PostgreSQL", "SQLite"], "concurrent writers"),
+        ("compare how git and mercurial store history", ["git", "mercurial"], "store history"),
+        ("git merge vs git rebase: when should I use which?", ["git merge", "git rebase"], ""),
+        ("When should I use TCP vs UDP?", ["TCP", "UDP"], ""),
+        ("apache prefork vs worker vs event", ["prefork", "worker", "event"], ""),
+        ("Visual Studio Code vs Vim", ["Visual Studio Code", "Vim"], ""),
+        ("What is the difference between copy and deepcopy in Python?", ["copy", "deepcopy"], ""),
+        ("How does Redis differ from Memcached for sessions?", ["Redis", "Memcached"], "sessions"),
+        ("Compare Rust, Go and Zig in terms of speed and safety", ["Rust", "Go", "Zig"], "speed safety"),
+        ("Compare the speed of nginx and Apache", ["nginx", "Apache"], "speed"),
+        ("is varchar faster than text in postgres", ["varchar", "text"], "faster"),
+    ],
+)  # fmt: skip
+def test_a_comparison_has_sides_and_an_aspect(question, sides, aspect):
+    comparison = comparison_in(question)
+    assert (comparison.sides, comparison.aspect) == (sides, aspect)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "open a terminal in vs code",
+        "compare strings with == in java",
+        "should I use an index or not",
+    ],
+)
+def test_some_questions_only_look_like_comparisons(question):
+    assert comparison_in(question) is None
+
+
+async def test_a_contrast_leads_and_each_side_comes_from_its_own_page(host, web):
+    pages = {
+        "tug merge": "Joins two lines of work with a new commit, and keeps both histories.",
+        "tug rebase": "Replays your commits on top of another branch, one after the other.",
+        "tug mergetool": "Use gVim as the tug merge tool, or any other tug merge helper.",
+        "Workflows": "A tug merge keeps history as it was, whereas a tug rebase rewrites it.",
+    }
+    for number, (title, text) in enumerate(pages.items()):
+        web.add(f"/{number}", article(title, text))
+    question = "tug merge vs tug rebase: when should I use which?"
+    report = (await host.call("research", {"question": question, "depth": "quick"}))["report"]
+    opening, merge, rebase = report.split("\n## ")
+    assert pages["Workflows"] in opening
+    assert merge.startswith("tug merge") and pages["tug merge"] in merge
+    assert rebase.startswith("tug rebase") and pages["tug rebase"] in rebase
+    assert "gVim" not in report
+    assert report.count("whereas") == 1
+
+
+async def test_a_side_without_a_source_is_a_gap(host, web):
+    web.add(
+        "/k", article("Kestrel", "Kestrel is a queue that keeps its messages in memory for speed.")
+    )
+    report = (await host.call("research", {"question": "Kestrel vs Heron for messages"}))["report"]
+    assert report.count("in memory") == 1
+    assert "No source describes: Heron (messages)" in report
+
+
+async def test_a_lean_report_has_only_its_citations(host, web):
+    publish_tower(web)
+    full = await host.call("research", {"question": HEIGHT})
+    lean = await host.call("research", {"question": HEIGHT, "detail": "lean"})
+    assert lean.keys() == {"report", "citations"}
+    assert lean["citations"] == [
+        {"index": index, "url": item["url"], "citation_id": item["citation_id"]}
+        for index, item in enumerate(full["evidence"], 1)
+    ]

@@ -1,16 +1,23 @@
-"""From ranked passages to an answer made of cited sentences."""
+"""From ranked passages to an answer made of cited quotes."""
 
-from .answer import Cited, CitedAnswer, answer_from
+from .answer import NO_ANSWER, CitedAnswer, answer_from
+from .citations import Cited
 from .fields import Form
-from .selection import best_sentences, is_answer, quote_text, without_repeats
+from .replies import fewer_passages, lean_citations, lean_reply, source_list
+from .selection import in_reading_order, is_repeat, quote_text, select
 
 __all__ = [
+    "NO_ANSWER",
     "Cited",
     "CitedAnswer",
     "Form",
     "answer_from",
-    "best_sentences",
-    "is_answer",
+    "fewer_passages",
+    "in_reading_order",
+    "is_repeat",
+    "lean_citations",
+    "lean_reply",
     "quote_text",
-    "without_repeats",
+    "select",
+    "source_list",
 ]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from outrider import Json, clean_url, invalid, split_credentials
+from outrider_lib_core.pages import Domains
 
 _ADDRESS = re.compile(r"https?://\S+")
 
@@ -15,6 +16,7 @@ class AgentRequest:
     urls: list[str]
     """The pages to start from, those in the prompt included."""
     schema: Json | None
+    domains: Domains
     max_pages: int
     max_time_ms: int
     stream: bool
@@ -32,6 +34,7 @@ class AgentRequest:
             prompt=" ".join(_ADDRESS.sub(" ", prompt).split()),
             urls=urls,
             schema=arguments.get("schema"),
+            domains=Domains.of(arguments),
             max_pages=arguments["max_pages"],
             max_time_ms=arguments["max_time_ms"],
             stream=arguments.get("stream", True),

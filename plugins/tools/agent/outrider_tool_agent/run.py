@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import anyio
 
 from outrider import Call, Json, OutriderError
 from outrider_lib_answers import Cited, CitedAnswer, Form, answer_from
 from outrider_lib_answers.llm import decompose, fallback_note
-from outrider_lib_core.evidence import Ranking, citation_fields, rank, telling_words
+from outrider_lib_core.evidence import Ranking, query_terms, rank, telling_words, terms
 from outrider_lib_core.pages import PageRequest, PageResult, read
 
 from .leads import Leads
@@ -29,13 +30,14 @@ class _Agent:
         self.prompt = request.prompt
         self.form = Form(request.schema) if request.schema is not None else None
         self.step_seconds = min(request.max_time_ms / 1000 * _STEP_SHARE, _STEP_SECONDS)
-        self.leads = Leads()
+        self.leads = Leads(request.domains)
         self.sources: dict[str, PageResult | str] = {}
         """What was read, or why not."""
         self.steps: list[Json] = []
         self.warnings: list[str] = []
         self.ranking = Ranking([], by_model=False)
         self.answer = CitedAnswer("No page could be read.", Cited(), found=False)
+        self.rounds_with_answer = 0
 
     @contextmanager
     def step(self, action: str, detail: str) -> Iterator[Json]:
@@ -50,7 +52,14 @@ class _Agent:
 
     @property
     def is_done(self) -> bool:
-        return not self.form.missing if self.form else self.answer.found
+        if self.form:
+            return not self.form.missing
+        if not self.answer.found:
+            return False
+        # An answer that lacks a word of the prompt gets one more round, if a link names that word.
+        held = terms(" ".join(quote.with_context for quote in self.answer.cited.quotes[:1]))
+        lacking = set(query_terms(self.prompt)).difference(held)
+        return self.rounds_with_answer > 1 or not self.leads.names_any(lacking)
 
     @property
     def missing(self) -> list[str]:
@@ -61,6 +70,10 @@ class _Agent:
             "plan", f"Start from {len(seeds)} given pages" if seeds else "Search, then follow links"
         ):
             self.leads.add(seeds, 100, 0.999)
+        for url in seeds:
+            if not self.request.domains.admits(url):
+                self.warnings.append(f"{url} is outside the domain limits, and was not read.")
+        seeds = list(filter(self.request.domains.admits, seeds))
         searched = False
         while (room := self.request.max_pages - len(self.sources)) > 0:
             seeds_left = len(seeds) - len(self.sources)
@@ -106,7 +119,12 @@ class _Agent:
             with self.step("search", query) as entry, anyio.move_on_after(self.step_seconds):
                 try:
                     reply = await self.call.tool(
-                        "search", query=[query], max_results=10, include_content=False
+                        "search",
+                        query=[query],
+                        max_results=10,
+                        include_content=False,
+                        include_domains=self.request.domains.include,
+                        exclude_domains=self.request.domains.exclude,
                     )
                     self.leads.add((row["url"] for row in reply["results"]), 1, 0.85)
                     entry["detail"] += f": {len(reply['results'])} results"
@@ -127,9 +145,14 @@ class _Agent:
         )
         with self.step("fetch", url), anyio.move_on_after(self.step_seconds):
             try:
-                self.sources[url] = await read(self.call, page_request)
+                found = await read(self.call, page_request)
             except OutriderError as error:
                 self.sources[url] = error.reason
+                return
+            # A redirect may have led elsewhere.
+            self.leads.mark_read(found.page.url)
+            is_admitted = self.request.domains.admits(found.page.url)
+            self.sources[url] = found if is_admitted else "excluded_domain"
 
     async def _process_pages(self, new: list[PageResult]) -> None:
         for found in new:
@@ -142,11 +165,15 @@ class _Agent:
             self.leads.add_links(found.page, self.prompt, self.missing)
         if new and not self.form:
             pages = [found.page for found in self.sources.values() if isinstance(found, PageResult)]
-            with self.step("synthesize", f"Quote the best sentences of {len(pages)} pages"):
-                self.ranking = await rank(self.call.host, self.prompt or pages[0].title, pages)
-                self.answer = await answer_from(
-                    self.call, self.prompt or pages[0].title, self.ranking
-                )
+            with self.step("synthesize", f"Quote the best passages of {len(pages)} pages"):
+                question = self.prompt or pages[0].title
+                self.ranking = await rank(self.call.host, question, pages)
+                # A menu can match best, but it only says where the answer is.
+                if self.ranking.items and self.ranking.items[0].passage.kind == "menu":
+                    self.ranking = replace(self.ranking, items=[])
+                self.answer = await answer_from(self.call, question, self.ranking)
+                if self.answer.found:
+                    self.rounds_with_answer += 1
 
 
 def _source(url: str, found: PageResult | str, *, full: bool) -> Json:
@@ -158,7 +185,7 @@ def _source(url: str, found: PageResult | str, *, full: bool) -> Json:
             "fetched": False,
             "fetch_error": found,
         }
-    text = found.page.markdown[: _SOURCE_CHARS * full]
+    text = found.page.markdown[:_SOURCE_CHARS] if full else ""
     return {
         "url": found.page.url,
         "title": found.page.title,
@@ -187,10 +214,9 @@ async def run(call: Call, arguments: Json) -> Json:
         agent.answer.warning,
         agent.ranking.note,
     ]
-    evidence = agent.answer.cited.evidence
-    reply: Json = {"result": agent.answer.text, "evidence": evidence} | citation_fields(
-        evidence, request.citation_format
-    )
+    cited = agent.answer.cited
+    reply: Json = {"result": agent.answer.text, "evidence": cited.evidence}
+    reply |= cited.fields(request.citation_format)
     if agent.form:
         reply = {"result": agent.form.data, "provenance": agent.form.provenance}
     if warning := " ".join(dict.fromkeys(str(note) for note in notes if note)):

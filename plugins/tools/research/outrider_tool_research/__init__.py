@@ -25,19 +25,29 @@ _BRIEF = record(
 RESEARCH = Tool(
     name="research",
     category="research",
-    description="Answer a many-sided question in several searches. Returns a cited report and its gaps.",
+    description=(
+        "Answer a comparison or a question of several parts, in several searches. "
+        "Returns a report of cited passages, and its gaps."
+    ),
     parameters={
-        "question": text(minLength=1, maxLength=2000),
-        "depth": choice(["quick", "standard", "comprehensive"], default="standard"),
-        "max_sources": integer(minimum=1, maximum=50),
-        "include_domains": texts(maxItems=100),
-        "exclude_domains": texts(maxItems=100),
+        "question": text("The whole question, as a sentence.", minLength=1, maxLength=2000),
+        "depth": choice(
+            ["quick", "standard", "comprehensive"],
+            "Reads up to 8, 20 or 25 pages.",
+            default="standard",
+        ),
+        "max_sources": integer("The most pages to read.", minimum=1, maximum=50),
+        "include_domains": texts("Read only these sites.", maxItems=100),
+        "exclude_domains": texts("Never read these sites.", maxItems=100),
         "schema": mapping("A JSON Schema of fields to report on, and to fill."),
         "stream": flag("Report progress; on unless false."),
-        "force_refresh": flag(),
-        "include_full_markdown": flag(),
-        "citation_format": choice(["numbered", "json", "anthropic_tags"]),
+        "force_refresh": flag("Search and read again, whatever is stored."),
+        "include_full_markdown": flag("Add each page's text to `sources`."),
+        "citation_format": choice(
+            ["numbered", "json", "anthropic_tags"], "`anthropic_tags` adds `citations_xml`."
+        ),
     },
+    unlisted=["max_sources", "stream", "force_refresh", "include_full_markdown", "citation_format"],
     required=["question"],
     positional=["question"],
     output_schema=record(
@@ -68,6 +78,7 @@ RESEARCH = Tool(
         response_time_ms=integer(),
     ),
     run=lazy("outrider_tool_research.run:run"),
+    lean=lazy("outrider_tool_research.render:lean"),
     cuts=lazy("outrider_tool_research.render:cuts"),
     render=lazy("outrider_tool_research.render:render"),
     deadline=300,

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from outrider import Page
 from outrider_lib_answers import quote_text
-from outrider_lib_core.evidence import Passage, Ranked, names_in, query_terms, sentences, terms
+from outrider_lib_core.evidence import Ranked, names_in, query_terms, sentences, terms
 
 _SHINGLE = 5
 _COPIED = 0.5
@@ -85,17 +85,36 @@ def _relation(one: str, other: str) -> str | None:
     return "echo" if not ours or ours.keys() & theirs.keys() else None
 
 
+def differing_figures(one: Ranked, other: Ranked) -> list[str]:
+    """Return the figures for which the other sentence has different ones."""
+    ours, theirs = _figures(quote_text(one)), _figures(quote_text(other))
+    units = [unit for unit in ours if unit in theirs and ours[unit].isdisjoint(theirs[unit])]
+    return [figure for unit in units for figure in sorted(ours[unit])]
+
+
+def _sentences(item: Ranked) -> list[Ranked]:
+    spans = sentences(item.page.markdown, item.passage.start, item.passage.end)
+    return [replace(item, passage=replace(item.passage, start=a, end=b)) for a, b in spans]
+
+
+def _claim(question: str, item: Ranked) -> Ranked:
+    """Return the sentence of a passage that has most of the question's words."""
+    asked = set(query_terms(question))
+    return max(
+        _sentences(item),
+        key=lambda sentence: len(asked.intersection(terms(quote_text(sentence)))),
+        default=item,
+    )
+
+
 def compare(
-    findings: Sequence[Ranked], passages: Sequence[Ranked], pages: Sequence[Page]
+    question: str, quotes: Sequence[Ranked], passages: Sequence[Ranked], pages: Sequence[Page]
 ) -> list[Agreement]:
+    """Hold the claim of each quote against the sentences of `passages` from other sites."""
     origins = _origins(pages)
-    pool = [
-        Ranked(item.page, Passage(a, b, item.passage.heading), item.score)
-        for item in passages
-        for a, b in sentences(item.page.markdown, item.passage.start, item.passage.end)
-    ]
+    pool = [each for item in passages if item.passage.kind == "text" for each in _sentences(item)]
     agreements: list[Agreement] = []
-    for finding in findings:
+    for finding in (_claim(question, quote) for quote in quotes):
         if any(
             finding.excerpt == other.excerpt
             for each in agreements
@@ -104,9 +123,10 @@ def compare(
             continue
         agreement, heard = Agreement(finding), {origins[finding.page.url]}
         for other in pool:
-            relation = other.page is not finding.page and _relation(
-                quote_text(finding), quote_text(other)
-            )
+            # Like sentences on one site are about different things, such as two settings.
+            if _site(other.page.url) == _site(finding.page.url):
+                continue
+            relation = _relation(quote_text(finding), quote_text(other))
             if relation == "dispute":
                 agreement.disputes.append(other)
             elif relation and origins[other.page.url] not in heard:

@@ -5,75 +5,35 @@ from dataclasses import dataclass
 
 from outrider_lib_core.evidence import names_in, telling_words
 
-_COMPARING = (
-    r"differences? between (?P<list>.+? and .+?)(?P<about> (?:in|for|when|as|on) .+)?",
-    r"how (?:do|does|is|are) (?P<list>.+? and .+?) (?:differ|different|compare)(?P<about>.*)",
-    r"how (?:does|is|do|are) (?P<list>.+? (?:differ|different|compare) (?:from|to|with) .+?)"
-    r"(?P<about> (?:in|for|when) .+)?",
-    r"^compare (?P<list>.+? (?:and|with|to) .+?)(?P<about> (?:in|for|on|as) .+)?",
-    r"(?P<list>[^:,]+? (?:vs\.?|versus) .+?)(?P<about>(?: (?:in|for|on|as) |: ).+)?",
-    r"(?P<about>^(?:which|who|should) [^,]+), (?P<list>[^,]+ or [^,]+)",
-)
-_BETWEEN = re.compile(
-    r",? (?:and|or|vs\.?|versus|with|to|(?:differ|different|compare) (?:from|to|with)) |, ", re.I
-)
+from .comparison import Comparison, comparison_in
+
 _NEXT_QUESTION = re.compile(r"\?\s+|[,;]? and (?=(?:how|what|why|when|where)\b)", re.I)
 _KINDS = {
     "how-to": r"how (?:to|(?:do|can|should) (?:i|you|we|one))\b",
     "concept": r"what (?:is|are)\b|explain|describe|overview",
 }
 _ANGLES = {"how-to": ("guide", "example"), "concept": ("explained", "overview")}
+_MAX_PARTS = 8
 
 
 @dataclass(frozen=True)
 class Plan:
+    question: str
     kind: str
-    facets: list[str]
-    """The things that the answer must cover, each as a question; the whole question first."""
+    parts: list[str]
+    """What the answer must cover, each as a question, if there is more than one thing."""
 
-    entities: list[str]
-    about: str
+    comparison: Comparison | None
     queries: list[str]
 
-    def facet_of(self, entity: str) -> str:
-        return _facet(entity, self.about)
+    @property
+    def side_queries(self) -> list[str]:
+        if self.comparison is None:
+            return []
+        return [self.comparison.question_for(side) for side in self.comparison.sides]
 
 
-def _facet(entity: str, about: str) -> str:
-    return f"{entity} {about}" if about else f"What is {entity}?"
-
-
-def _compared(question: str) -> tuple[list[str], str]:
-    for pattern in _COMPARING:
-        if found := re.search(f"{pattern}$", question.rstrip("?. "), re.I):
-            entities = [
-                name
-                for part in _BETWEEN.split(found["list"])
-                if (name := re.sub(r"^(?:the|an?) ", "", part.strip()))
-            ]
-            if len(entities) > 1 and all(
-                len(name.split()) <= 6 and name not in ("it", "that", "them") for name in entities
-            ):
-                return entities[:4], " ".join(telling_words(found["about"] or ""))
-    return [], ""
-
-
-def plan(question: str, fields: list[str], count: int) -> Plan:
-    parts = [part for part in _NEXT_QUESTION.split(question) if len(part.split()) > 2][:4]
-    entities, about = _compared(question) if len(parts) < 2 else ([], "")
-    subject = " ".join(telling_words(parts[0] if parts else question)[:8])
-    # A later part often says only "it".
-    facets = (
-        [*parts[:1], *(f"{part.rstrip('?')} ({subject})" for part in parts[1:])]
-        if len(parts) > 1
-        else []
-    )
-    facets += [_facet(entity, about) for entity in entities] + [
-        f"{field} {subject}" for field in fields
-    ]
-    kind = next(
-        (name for name, opening in _KINDS.items() if re.match(opening, question, re.I)), "general"
-    )
+def _other_wordings(question: str, subject: str, kind: str) -> list[str]:
     names = sorted(names_in(question), key=lambda name: -len(name))
     clauses = [
         " ".join(telling_words(clause))
@@ -81,20 +41,24 @@ def plan(question: str, fields: list[str], count: int) -> Plan:
         if len(clause.split()) > 3
     ]
     angles = [f"{subject} {angle}" for angle in _ANGLES.get(kind, ())]
-    queries = [
-        question,
-        *facets,
-        *(name for name in names if " " in name),
-        *clauses,
-        *names,
-        *angles,
-    ]
-    distinct = {query.lower(): query for query in reversed(queries)}
-    ordered = [query for query in dict.fromkeys(queries) if distinct[query.lower()] == query]
-    return Plan(
-        "comparison" if entities else kind,
-        [question, *facets[:8]],
-        entities,
-        about,
-        ordered[:count],
-    )
+    return [*(name for name in names if " " in name), *clauses, *names, *angles]
+
+
+def plan(question: str, fields: list[str], count: int) -> Plan:
+    """Plan `count` queries, or more if a comparison needs them: each side gets its own."""
+    asked = [part for part in _NEXT_QUESTION.split(question) if len(part.split()) > 2][:4]
+    first = asked[0] if len(asked) > 1 else question
+    comparison = comparison_in(first)
+    subject = " ".join(telling_words(first)[:8])
+    parts = [f"{field} {subject}" for field in fields]
+    if len(asked) > 1 and comparison is None:
+        # A later part often says only "it".
+        parts = [first, *(f"{part.rstrip('?')} ({subject})" for part in asked[1:]), *parts]
+    kinds = (name for name, opening in _KINDS.items() if re.match(opening, question, re.I))
+    kind = "comparison" if comparison else next(kinds, "general")
+    sides = [comparison.question_for(side) for side in comparison.sides] if comparison else []
+    distinct: dict[str, str] = {}
+    for query in (question, *sides, *parts, *_other_wordings(question, subject, kind)):
+        distinct.setdefault(query.lower(), query)
+    queries = list(distinct.values())[: max(count, 1 + len(sides))]
+    return Plan(question, kind, parts[:_MAX_PARTS], comparison, queries)

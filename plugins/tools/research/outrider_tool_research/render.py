@@ -1,23 +1,20 @@
-"""How a reply of `research` shrinks to a budget, and reads in a terminal."""
-
-import re
+"""How a reply of `research` is made lean, shrinks to a budget, and reads in a terminal."""
 
 from outrider import Cut, Json, drop, shorten
+from outrider_lib_answers import fewer_passages, lean_reply, source_list
 from outrider_lib_core.evidence import fewer_quotes
 
 
-def _first_lines(reply: Json, count: int) -> Json:
-    """The report loses whole quotes, and the citations that only they used."""
-    report = "\n".join(reply["report"].split("\n")[:count])
-    used = {int(number) for number in re.findall(r"\[(\d{1,3})\]", report)}
-    citations = [citation for citation in reply.get("citations", []) if citation["index"] in used]
-    return reply | {"report": report, "citations": citations}
+def lean(reply: Json) -> Json:
+    return lean_reply(reply, "report", "data")
 
 
 def cuts(arguments: Json) -> list[Cut]:
     return [
         shorten("sources.markdown_content", floor=1000),
-        drop("citations.snippet"),
+        drop(
+            "citations.snippet", "citations.source_span", "citations.content_hash", label="details"
+        ),
         fewer_quotes(floor=3),
         shorten("rejected_sources", floor=5),
         shorten("sources.markdown_content"),
@@ -38,17 +35,14 @@ def cuts(arguments: Json) -> list[Cut]:
             "response_time_ms",
             label="details",
         ),
-        Cut("report", lambda reply: reply["report"].count("\n") + 1, _first_lines, 1),
-        drop(
-            "citations.title", "citations.citation_id", "evidence", "total_time_ms", label="details"
-        ),
+        fewer_passages("report"),
+        drop("citations.title", "evidence", "total_time_ms", label="details"),
+        shorten("report", floor=1),
     ]
 
 
 def render(reply: Json) -> str:
-    sources = "\n".join(
-        f"[{each['index']}] {each['title']}\n    {each['url']}" for each in reply["citations"]
-    )
+    sources = source_list(reply.get("citations", []))
     fields = (
         "\n".join(f"{name}: {value}" for name, value in reply["data"].items())
         if isinstance(reply.get("data"), dict)

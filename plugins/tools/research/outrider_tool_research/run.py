@@ -10,9 +10,9 @@ import anyio
 from outrider import Call, Json, OutriderError, Page
 from outrider_lib_answers import Cited, Form
 from outrider_lib_answers.llm import decompose, fallback_note
-from outrider_lib_core.evidence import citation_fields
 
 from . import agreement, report
+from .brief import ALL_SOURCES_CHARS, SOURCE_CHARS, brief
 from .findings import Findings, examine, unmentioned
 from .leads import leads, mentioned
 from .plan import Plan, plan
@@ -26,14 +26,14 @@ class _Depth:
     sources: int
     follow_ups: int
     leads: int
-    findings: int
+    passages: int
     seconds: float
 
 
 _DEPTHS = {
-    "quick": _Depth(2, 8, 1, 2, 6, 15),
-    "standard": _Depth(4, 20, 1, 4, 11, 40),
-    "comprehensive": _Depth(7, 25, 2, 4, 16, 80),
+    "quick": _Depth(2, 8, 1, 2, 5, 15),
+    "standard": _Depth(4, 20, 1, 4, 8, 40),
+    "comprehensive": _Depth(7, 25, 2, 4, 14, 80),
 }
 _FIRST_SHARE = 0.6
 _PAGES_FOR_FIELDS = 4
@@ -51,7 +51,8 @@ async def run(call: Call, arguments: Json) -> Json:
     warnings = [] if call.online else ["Only stored pages were read: `web` is switched off."]
     if call.llm:
         try:
-            queries = dict.fromkeys([question, *await decompose(call, question, depth.queries - 1)])
+            written = await decompose(call, question, depth.queries - 1)
+            queries = dict.fromkeys([question, *planned.side_queries, *written])
             planned = replace(planned, queries=list(queries))
         except OutriderError as error:
             warnings.append(fallback_note(error))
@@ -81,7 +82,7 @@ async def run(call: Call, arguments: Json) -> Json:
 
 
 async def _investigate(sources: Sources, planned: Plan, depth: _Depth, most: int) -> Findings:
-    call, question = sources.call, planned.facets[0]
+    call, question = sources.call, planned.question
     await call.progress(0, 4, f"Searching for {len(planned.queries)} queries")
     lists = await sources.search(planned.queries)
     if len(sources.failures) == len(planned.queries):
@@ -96,11 +97,10 @@ async def _investigate(sources: Sources, planned: Plan, depth: _Depth, most: int
         if read_so_far >= most or time.monotonic() >= sources.deadline:
             break
         await call.progress(2 + 1 / (left + 1), 4, "Following up")
-        still_open = [facet for facet in findings.open_facets if facet not in sources.queries]
-        queries = [
-            *still_open,
-            *leads(question, findings.by_facet[question], depth.leads, sources.queries),
-        ]
+        still_open = [part for part in findings.open_parts if part not in sources.queries]
+        names = leads(question, findings.ranking.items, depth.leads, sources.queries)
+        # A comparison names its subjects itself, and needs more pages about those.
+        queries = still_open if planned.comparison else [*still_open, *names]
         more = await sources.search(queries[: depth.leads])
         named = mentioned(
             sources.titles, " ".join(item.excerpt for item in findings.ranking.items[:2])
@@ -117,24 +117,24 @@ async def _investigate(sources: Sources, planned: Plan, depth: _Depth, most: int
 async def _write(
     sources: Sources, planned: Plan, findings: Findings, depth: _Depth, warnings: list[str]
 ) -> Json:
-    call, question, cited, prose = sources.call, planned.facets[0], Cited(), None
+    call, question, cited, prose = sources.call, planned.question, Cited(), None
     absent = (
         await anyio.to_thread.run_sync(unmentioned, question, sources.pages)
         if sources.pages
         else []
     )
-    unanswered = findings.open_facets == planned.facets
-    best = findings.best(depth.findings)
+    chosen = report.outline(findings, depth.passages)
+    # The sides of a comparison differ without disagreeing.
     agreements = await anyio.to_thread.run_sync(
-        agreement.compare, [] if unanswered else best[:5], findings.ranking.items, sources.pages
+        agreement.compare, question, chosen.opening[:5], findings.ranking.items, sources.pages
     )
-    if call.llm and not unanswered:
+    if call.llm and chosen.quotes:
         try:
-            prose = await cited.prose(call, question, best)
+            prose = await cited.prose(call, question, chosen.quotes)
         except OutriderError as error:
             warnings.append(fallback_note(error))
-    parts = (best, planned, findings, agreements, report.gaps(planned, findings, absent))
-    text = report.report(cited, prose, *parts)
+    gaps = report.gaps(planned, findings, absent)
+    text = report.write(cited, prose, chosen, agreements, gaps)
     scores = {item.page.url: item.score for item in reversed(findings.ranking.items)}
     used = {quote.page.url: quote.page for quote in cited.quotes}
     pages = [
@@ -143,19 +143,19 @@ async def _write(
             (p for p in sources.pages if p.url not in used), key=lambda p: -scores.get(p.url, 0)
         ),
     ]
-    reply = {"report": text} | citation_fields(cited.evidence, sources.request.citation_format)
+    reply = {"report": text} | cited.fields(sources.request.citation_format)
     rows = _source_rows(pages, scores, full=sources.request.include_full_markdown)
     return reply | {
-        "brief": report.brief(pages, *parts),
+        "brief": brief(pages, planned, findings, chosen, agreements, gaps),
         "evidence": cited.evidence,
         "sources": rows,
     }
 
 
 def _source_rows(pages: Sequence[Page], scores: dict[str, float], *, full: bool) -> list[Json]:
-    rows, room = [], report.ALL_SOURCES_CHARS * full
+    rows, room = [], ALL_SOURCES_CHARS if full else 0
     for page in pages:
-        text = page.markdown[: min(room, report.SOURCE_CHARS)]
+        text = page.markdown[: min(room, SOURCE_CHARS)]
         room -= len(text)
         row = {"url": page.url, "title": page.title, "markdown_content": text, "fetched": True}
         rows.append(row | {"relevance_score": round(scores.get(page.url, 0), 3)})
@@ -163,7 +163,7 @@ def _source_rows(pages: Sequence[Page], scores: dict[str, float], *, full: bool)
 
 
 async def _fill(call: Call, form: Form, findings: Findings) -> None:
-    firsts = [items[0] for items in list(findings.by_facet.values())[1:] if items]
+    firsts = [items[0] for items in findings.parts.values() if items]
     pages = {item.page.url: item.page for item in (*firsts, *findings.ranking.items)}
     with suppress(TimeoutError), anyio.fail_after(60):
         for page in list(pages.values())[:_PAGES_FOR_FIELDS]:
