@@ -1,6 +1,6 @@
 """The way of a page: a tier fetches it, and an extractor turns it into a document."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -47,6 +47,8 @@ class Document:
     """The page only sends its reader on, to this address."""
     wall: Literal["challenge", "error", "shell"] | None = None
     """What was served is a bot check, an error page, or a frame that only scripts would fill."""
+    anchors: Mapping[str, int] = field(default_factory=dict)
+    """From what may follow `#` in the address to the offset in `markdown` where its block starts."""
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,8 @@ class PageDetails:
     links: list[str] = field(default_factory=list)
     images: list[str] = field(default_factory=list)
     omitted: Mapping[str, int] = field(default_factory=dict)
+    anchors: Mapping[str, int] = field(default_factory=dict)
+    """From an element's id to the offset in the markdown where its block starts."""
 
 
 @dataclass(frozen=True)

@@ -175,3 +175,62 @@ def test_any_markup_gives_clean_text(html):
     markdown = convert(html, URL, View()).markdown
     assert "\0" not in markdown
     assert json.loads(json.dumps(markdown).encode()) == markdown
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<p>a<code> </code>b, <i><code>X </code></i>and <code><i>Y</i> <i>Z</i></code>", "a b, *`X`* and `Y Z`"),
+        ('<s>a</s> <strike>b</strike> <del><s>c</s></del>', "~~a~~ ~~b~~ ~~c~~"),
+        ('<span style="text-decoration: line-through">9 €</span> 7 €', "~~9 €~~ 7 €"),
+        ('<b class="line-through">9</b> <b class="hover:line-through">7</b>', "~~**9**~~ **7**"),
+        ("<del><h2>Old</h2><p>Gone.</p></del><p>New.</p>", "## ~~Old~~\n\n~~Gone.~~\n\nNew."),
+        ('<ul><li class="line-through">Done<li>Open</ul>', "- ~~Done~~\n- Open"),
+        ('<table><tr><th>A<th>B<tr class="line-through"><td>1<td>2<tr><td>3<td>4</table>', "| A | B |\n| --- | --- |\n| ~~1~~ | ~~2~~ |\n| 3 | 4 |"),
+    ],
+)  # fmt: skip
+def test_inline_marks(html, markdown):
+    assert whole(html) == markdown
+
+
+def test_a_note_does_not_end_a_definition():
+    html = '<dl><dt>depth<dd><p>In metres.<div class="note"><h3>Note</h3><p>Not feet.</div><p>Or 0.'
+    assert whole(html) == "depth\n: In metres.\n\n  Note\n\n  Not feet.\n\n  Or 0."
+
+
+def test_signatures_in_a_table_of_one_column_are_terms():
+    row = '<tr><td><p class="a"><code>f(x)</code><p class="a"><code>f(x, y)</code><p>Adds.'
+    html = f"<table><thead><tr><th>Function<tbody>{row}<tr><td><p>Plain<p>Text.</table>"
+    assert whole(html) == "Function\n\n`f(x)`\n`f(x, y)`\n: Adds.\n\nPlain\n\nText."
+
+
+def test_a_run_of_bold_link_targets_is_a_list_of_entries():
+    entry = '<a name="{0}"></a><p><b>SET </b><i>site.</i><b>{0};<br>GET {0};</b><p>Sets {0}.'
+    markdown = whole("".join(map(entry.format, ("depth", "flow", "tide"))) + "<h2>End</h2><p>Bye.")
+    assert markdown.endswith("**SET site.tide; GET tide;**\n: Sets tide.\n\n## End\n\nBye.")
+    assert ": " not in whole(entry.format("depth"))
+
+
+def test_anchors_lead_to_their_blocks():
+    document = main(
+        '<section id="flow"><span id="old"></span><h2>Flow</h2><p>Fast <b id="word">water</b>.'
+        '<a name="next"></a></p><dl><dt id="depth">depth<dd><ul><li id="item">In metres.</ul></dl>'
+        '<table><tr><th>A<th>B<tr id="row"><td>1<td>2</table><p id="flow">Again.</p></section>'
+        '<p id="unseen" hidden>Elsewhere</p>'
+    )
+    lines = {name: document.markdown[at:].split("\n")[0] for name, at in document.anchors.items()}
+    assert lines == {
+        "flow": "## Flow",
+        "old": "## Flow",
+        "word": "Fast **water**.",
+        "next": "depth",
+        "depth": "depth",
+        "item": ": - In metres.",
+        "row": "| A | B |",
+    }
+
+
+def test_of_too_many_anchors_those_of_headings_stay():
+    html = "".join(f'<p id="p{n}">Text</p>' for n in range(2100)) + '<h2 id="end">End</h2>'
+    anchors = convert(html, URL, View("page")).anchors
+    assert (len(anchors), "end" in anchors) == (2000, True)

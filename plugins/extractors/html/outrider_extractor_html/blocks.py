@@ -17,6 +17,7 @@ class Box:
     parent: int
     start: int
     end: int = 0
+    id: str | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +32,7 @@ class Frame:
         return self.marker not in ("> ", ": ")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Block:
     kind: Kind = "text"
     markdown: str = ""
@@ -52,27 +53,35 @@ class Block:
     """Another term, or its definition, follows on the next line."""
 
 
-def render(blocks: Iterable[Block]) -> str:
+def render(blocks: Iterable[Block]) -> tuple[str, dict[Block, int]]:
+    """Return the markdown, and the offset of each block's first line in it."""
     out: list[str] = []
+    offsets: dict[Block, int] = {}
+    size = 0
     opened: set[Frame] = set()
     before: tuple[Frame, ...] = ()
     after_term = False
     for block in blocks:
         frames = block.frames
+        gap = ""
         if after_term:
-            out.append("\n")
+            gap = "\n"
         elif out:
             shared = "".join(a.indent for a, b in zip(before, frames, strict=False) if a is b)
             starts_item = any(f not in opened and f.is_item for f in frames)
             in_list = any(f.is_item for f in before)
-            out.append("\n" if starts_item and in_list else f"\n{shared.rstrip()}\n")
+            gap = "\n" if starts_item and in_list else f"\n{shared.rstrip()}\n"
+        text = block.markdown
         if frames:
             indent = "".join(frame.indent for frame in frames)
-            first, *rest = block.markdown.split("\n")
-            out.append("".join(f.indent if f in opened else f.marker for f in frames) + first)
-            out.extend(f"\n{indent}{line}" if line else f"\n{indent.rstrip()}" for line in rest)
+            first, *rest = text.split("\n")
+            first = "".join(f.indent if f in opened else f.marker for f in frames) + first
+            text = "\n".join(
+                [first, *(indent + line if line else indent.rstrip() for line in rest)]
+            )
             opened.update(frames)
-        else:
-            out.append(block.markdown)
+        out += (gap, text)
+        offsets[block] = size + len(gap)
+        size += len(gap) + len(text)
         before, after_term = frames, block.is_term
-    return "".join(out)
+    return "".join(out), offsets

@@ -17,9 +17,12 @@ from outrider_lib_html import (
     select,
 )
 
+from . import implied
+from .anchors import locate
 from .blocks import Block, Box, render
 from .content import choose
-from .entries import Entry, keep_terms, mark_entries
+from .entries import keep_terms, mark_entries
+from .headings import demote_callouts, keep_headings
 from .menus import shorten_menus
 from .regions import CHROME, regions_of
 from .walker import Walker
@@ -28,18 +31,23 @@ from .walls import Signs
 
 @dataclass(frozen=True)
 class Reading:
-    blocks: list[Block]
-    boxes: list[Box]
-    entries: list[Entry]
+    walker: Walker
     omitted: Counter[str]
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self.walker.blocks
+
+    @property
+    def boxes(self) -> list[Box]:
+        return self.walker.boxes
 
 
 def read(tree: LexborHTMLParser, url: str, view: View) -> Reading:
     omitted = Counter({"hidden": keep_visible(tree)})
     if view == View():
         omitted += shorten_menus(tree)
-    walker = _walk(tree, url, "body")
-    return Reading(walker.blocks, walker.boxes, walker.entries, omitted)
+    return Reading(_walk(tree, url, "body"), omitted)
 
 
 def _walk(tree: LexborHTMLParser, url: str, selector: str, *, all_controls: bool = False) -> Walker:
@@ -78,26 +86,36 @@ def convert(html: str, url: str, view: View) -> Document:
     if signs.is_error(content):
         return Document("", title, wall="error")
     is_shell = signs.is_shell(content)
-    omitted, entries, kept = reading.omitted, reading.entries, [True] * len(blocks)
+    omitted, walker = reading.omitted, reading.walker
     if view.selector:
-        selected = _walk(tree, url, view.selector, all_controls=True)
-        blocks, entries, kept = selected.blocks, selected.entries, [True] * len(selected.blocks)
+        walker = _walk(tree, url, view.selector, all_controls=True)
+        blocks = walker.blocks
         if not blocks and not is_shell:
             message = f"The selector {view.selector[:80]!r} matches nothing visible on the page."
             raise OutriderError("selector_missed", message, "Check the selector.", status=422)
-    elif view.scope == "main":
-        kept = choose(blocks, reading.boxes, title, declared)
+    entries = [
+        *walker.entries,
+        *implied.in_cells(blocks, walker.boxes),
+        *implied.under_bold_lines(blocks, walker.boxes, walker.targets),
+    ]
+    kept = [True] * len(blocks)
+    if view.scope == "main" and not view.selector:
+        kept = choose(blocks, walker.boxes, title, declared)
         keep_terms(blocks, entries, kept)
+        keep_headings(blocks, regions, kept)
         for block, keep in zip(blocks, kept, strict=True):
             omitted[regions[block.box]] += 0 if keep else len(block.text)
+    demote_callouts(blocks, walker.boxes)
     blocks = mark_entries(blocks, entries, kept)
+    markdown, offsets = render(blocks)
     images = list(dict.fromkeys(image for block in blocks for image in block.images))
     return Document(
-        render(blocks),
+        markdown,
         title,
         metadata,
         links,
         images,
         dict(+omitted),
         wall="shell" if is_shell else None,
+        anchors=locate(walker.anchors, walker.blocks, offsets),
     )

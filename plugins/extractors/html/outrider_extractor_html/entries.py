@@ -35,7 +35,7 @@ def mark_entries(
 ) -> list[Block]:
     """Return the kept blocks, with each term as one block and its definition in a frame."""
     merged: set[int] = set()
-    for entry in entries:
+    for entry in sorted(entries, key=lambda entry: entry.terms[0].start):
         terms = [found for term in entry.terms if (found := [i for i in term if kept[i]])]
         naming = [blocks[index] for term in terms for index in term]
         definition = _before_heading([blocks[i] for i in entry.definition or () if kept[i]])

@@ -26,12 +26,13 @@ _BOXES = frozenset(
 _MARKS = {
     **dict.fromkeys(("b", "strong"), ("**", "**")),
     **dict.fromkeys(("i", "em"), ("*", "*")),
-    **dict.fromkeys(("s", "del", "strike"), ("~~", "~~")),
     "sup": ("<sup>", "</sup>"),
     "sub": ("<sub>", "</sub>"),
     "q": ("“", "”"),
     "rt": ("(", ")"),
 }
+_STRUCK = "s, del, strike, [style*=line-through i], .line-through, .text-decoration-line-through"
+_HOLDS_BLOCKS = "p, div, li, dt, dd, td, pre, blockquote, h1, h2, h3, h4, h5, h6"
 _NAMING = ("class", "id", "role", "itemprop", "itemtype", "aria-label", "data-testid")
 _PERMALINKS = frozenset(("", "¶", "#", "§", "🔗", "", "link", "permalink", "anchor"))
 # How Sphinx marks the name in an API entry, and the links that it adds after the signature.
@@ -61,7 +62,13 @@ class Walker:
         self.blocks: list[Block] = []
         self.boxes: list[Box] = [Box("", "", 0, 0)]
         self.entries: list[Entry] = []
+        self.anchors: dict[str, range] = {}
+        """For each id, the numbers of its element's blocks."""
+        self.targets: set[int] = set()
+        """The numbers of the blocks that an `<a name>` leads to."""
         self._entry: Entry | None = None
+        self._struck: set[int] = set()
+        self._strikes_blocks = False
         self._url, self._base = url, base
         self._block = Block()
         self._markdown: list[str] = []
@@ -75,6 +82,7 @@ class Walker:
         self._last_image = ""
 
     def read(self, node: LexborNode) -> None:
+        self._struck = {each.mem_id for each in node.css(_STRUCK)}
         self._element(node, node.tag or "")
         self._flush()
         self.boxes[0].end = len(self.blocks)
@@ -108,7 +116,9 @@ class Walker:
         return self._text[-1][-1:].isalnum()
 
     def _element(self, node: LexborNode, tag: str) -> None:
-        if tag in _BOXES:
+        if self._struck and node.mem_id in self._struck:
+            self._strike(node, tag)
+        elif tag in _BOXES:
             self._enter(node, tag)
             self._children(node)
             self._leave()
@@ -117,7 +127,44 @@ class Walker:
         else:
             if names := node.attrs.get("class"):
                 self._block.names.append(names)
+            self._note_anchor(node.id)
             self._children(node)
+
+    def _note_anchor(self, name: str | None, ahead: int = 0) -> None:
+        if name:
+            number = len(self.blocks) + ahead
+            self.anchors.setdefault(name, range(number, number + 1))
+
+    def _note_target(self, node: LexborNode, names: tuple[str | None, ...]) -> None:
+        """An empty anchor after a paragraph's last word is meant for what follows it."""
+        after = node.next
+        while after is not None and after.is_empty_text_node:
+            after = after.next
+        is_last = after is None or after.tag in ("hr", "p", "h1", "h2", "h3", "h4", "h5", "h6")
+        in_paragraph = self._markdown and self.boxes[self._box].tag in ("p", "div", "body")
+        ahead = int(bool(in_paragraph and is_last and node.first_child is None))
+        self.targets.add(len(self.blocks) + ahead)
+        for name in names:
+            self._note_anchor(name, ahead)
+
+    def _strike(self, node: LexborNode, tag: str) -> None:
+        self._struck.remove(node.mem_id)
+        if "~~" in self._open:
+            self._element(node, tag)
+            return
+        self._open.add("~~")
+        if tag in _BOXES or node.css_first(_HOLDS_BLOCKS) is not None:
+            self._flush()
+            self._strikes_blocks = True
+            self._element(node, tag)
+            self._flush()
+            self._strikes_blocks = False
+        else:
+            start, flushes = len(self._markdown), self._flushes
+            self._element(node, tag)
+            if flushes == self._flushes and "".join(self._text[start:]).strip():
+                self._wrap(start, "~~", "~~")
+        self._open.discard("~~")
 
     def _write(self, text: str, markdown: str | None = None) -> None:
         if text.isspace():
@@ -153,6 +200,8 @@ class Walker:
         text = " ".join("".join(self._text).split())
         markdown = _SPACES.sub(" ", "".join(self._markdown)).strip(" " + _LINE_BREAK)
         self._markdown, self._text = [], []
+        if self._strikes_blocks and text:
+            markdown = f"~~{_BREAKS.sub(_LINE_BREAK, markdown)}~~"
         if self._heading and text:
             self._emit("heading", f"{'#' * self._heading} {_BREAKS.sub(' ', markdown)}", text)
         elif text or self._block.images:
@@ -172,13 +221,18 @@ class Walker:
         self._flush()
         attributes = node.attributes
         names = " ".join([attributes[name] or "" for name in _NAMING if name in attributes])
-        self.boxes.append(Box(tag, names, self._box, len(self.blocks)))
+        self.boxes.append(Box(tag, names, self._box, len(self.blocks), id=attributes.get("id")))
         self._box = len(self.boxes) - 1
 
     def _leave(self) -> None:
         self._flush()
         box = self.boxes[self._box]
         box.end = len(self.blocks)
+        if box.id:
+            # Of elements with the same id, the first counts.
+            known = self.anchors.get(box.id)
+            if known is None or box.start <= known.start:
+                self.anchors[box.id] = range(box.start, max(box.end, box.start + 1))
         if box.start == box.end:
             del self.boxes[self._box :]
         self._box = box.parent
@@ -205,6 +259,8 @@ class Walker:
     def _anchor(self, node: LexborNode, tag: str) -> None:
         attributes = node.attributes
         href = attributes.get("href")
+        if "id" in attributes or "name" in attributes:
+            self._note_target(node, (attributes.get("id"), attributes.get("name")))
         if href is None or self._link:
             self._children(node)
             return
@@ -226,6 +282,7 @@ class Walker:
 
     def _mark(self, node: LexborNode, tag: str) -> None:
         opening, closing = _MARKS[tag]
+        self._note_anchor(node.id)
         if opening in self._open or (self._heading and opening == "**"):
             self._children(node)
             return
@@ -312,6 +369,7 @@ class Walker:
             self._write("", f"![{inline.label(inline.escape(alt))}]({inline.destination(url)})")
 
     def _code(self, node: LexborNode, tag: str) -> None:
+        self._note_anchor(node.id)
         text = node.text()
         preformatted = "\n" in text.strip() and self.boxes[self._box].tag in ("div", "figure")
         inner = node.css("pre, div, br, a[href]") if _has_elements(node) else []
@@ -329,6 +387,8 @@ class Walker:
             self._write(core, span)
             if text[-1].isspace():
                 self._write(" ")
+        elif text.isspace():
+            self._write(" ")
 
     def _preformatted(self, node: LexborNode, tag: str) -> None:
         if code.is_gutter(node):
@@ -417,6 +477,8 @@ class Walker:
             for caption in (child for child in node.iter() if child.tag == "caption"):
                 self._element(caption, "caption")
             inner: list[Block] = []
+            for named in node.css("[id], a[name]"):
+                self._note_anchor(named.id or named.attrs.get("name"))
             grid = read_grid(node, lambda cell: self._cell(cell, inner))
             if markdown := tables.to_markdown(grid):
                 self._block.links = sum(block.links for block in inner)
@@ -430,6 +492,11 @@ class Walker:
     def _cell(self, cell: LexborNode, seen: list[Block]) -> str:
         walker = Walker(self._url, self._base, all_controls=self._all_controls)
         walker._depth = self._depth + 5
+        walker._struck = self._struck
+        around = (cell.mem_id, cell.parent.mem_id if cell.parent else None)
+        if self._strikes_blocks or not self._struck.isdisjoint(around):
+            walker._strikes_blocks = True
+            walker._open.add("~~")
         walker._children(cell)
         walker._flush()
         seen += walker.blocks

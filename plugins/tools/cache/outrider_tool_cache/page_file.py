@@ -13,7 +13,7 @@ from outrider import Host, Json, Page, PageDetails, Redirect, Scope, Version, cl
 
 from .files import decode, encode, lines, reading_line
 
-_DETAILS = {"links": list, "images": list, "metadata": dict, "omitted": dict}
+_DETAILS = {"links": list, "images": list, "metadata": dict, "omitted": dict, "anchors": dict}
 _SMALLEST_STEP = 0.001
 
 
@@ -110,6 +110,11 @@ def _page(row: Json, undated: float) -> Page:
         raise ValueError("it holds no page")
     details = {
         name: row[name] for name, kind in _DETAILS.items() if isinstance(row.get(name), kind)
+    }
+    details["anchors"] = {
+        name: offset
+        for name, offset in details.get("anchors", {}).items()
+        if isinstance(offset, int) and 0 <= offset < len(markdown)
     }
     fetched_at = _time(row, "fetched_at", undated)
     page = Page(clean_url(row["url"]), title, markdown, fetched_at, details=PageDetails(**details))

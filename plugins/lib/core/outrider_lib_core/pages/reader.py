@@ -242,5 +242,6 @@ def _page_of(host: Host, fetched: tiers.Fetched, confirmed: Page | None, view: s
         links=list(document.links),
         images=list(document.images),
         omitted=document.omitted,
+        anchors=dict(document.anchors),
     )
     return Page(reply.url, document.title, document.markdown, now, now + seconds, view, details)
