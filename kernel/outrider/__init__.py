@@ -3,7 +3,7 @@
 from . import schema
 from ._api import Outrider, SyncOutrider
 from ._arguments import nearest, prepare
-from ._budget import Cut, compact, count_tokens, drop, fit, shorten
+from ._budget import SHORT_HASH, Cut, compact, count_tokens, drop, fit, shorten
 from ._commands import parse_command, report_error, usage
 from ._contracts.archive import (
     Address,
@@ -73,6 +73,7 @@ __all__ = [
     "KERNEL_SETTINGS",
     "LLM",
     "MB",
+    "SHORT_HASH",
     "VERSION",
     "Address",
     "AddressRefusedError",

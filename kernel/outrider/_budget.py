@@ -9,6 +9,8 @@ from typing import Any
 from ._errors import Json
 
 MIN_BUDGET = 100
+SHORT_HASH = 12
+"""The digits of a content_hash that a lean reply gives, where the next call needs one."""
 # Text with more characters per token than this is not worth counting exactly.
 _MAX_CHARS_PER_TOKEN = 24
 _CLOSE_ENOUGH = 0.98

@@ -19,6 +19,13 @@ def clip(page: Json, size: int) -> Json:
     return page | {"markdown": page["markdown"][:end], "next_offset": end}
 
 
+def lean(reply: Json) -> Json:
+    """The counts that are not zero, the failures, and whatever else was asked for."""
+    reply = drop("response_time_ms", "pages.depth", "pages.content_hash").keep(reply, 0)
+    optional = ("unchanged", "skipped", "error_counts", "errors")
+    return {name: value for name, value in reply.items() if value or name not in optional}
+
+
 def _text(floor: int) -> Cut:
     return Cut(
         "pages.markdown",
@@ -60,7 +67,7 @@ def cuts(arguments: Json) -> list[Cut]:
 
 
 def _summary(reply: Json) -> str:
-    lines = [f"{reply['crawled']} pages stored, {reply['unchanged']} of them unchanged."]
+    lines = [f"{reply['crawled']} pages stored, {reply.get('unchanged', 0)} of them unchanged."]
     for label, name in (("Skipped", "skipped"), ("Failed", "error_counts")):
         if reply.get(name):
             lines.append(
@@ -72,9 +79,9 @@ def _summary(reply: Json) -> str:
 def render(reply: Json) -> str:
     if "urls" in reply:
         return "\n".join(reply["urls"])
-    lines = [f"{page['url']}  {page['title']}" for page in reply["pages"]]
+    lines = [f"{page['url']}  {page['title']}" for page in reply.get("pages", [])]
     lines += [f"{link['from']} -> {link['to']}" for link in reply.get("links", [])]
-    lines += [f"{error['url']}  [{error['error_reason']}]" for error in reply["errors"]]
+    lines += [f"{error['url']}  [{error['error_reason']}]" for error in reply.get("errors", [])]
     return "\n".join([*lines, "", _summary(reply)])
 
 

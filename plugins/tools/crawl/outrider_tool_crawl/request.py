@@ -7,6 +7,7 @@ from typing import Literal, Self
 from outrider import Json, clean_url, invalid, split_credentials
 
 _UNLIMITED = 10**12
+_PAGE_ARGUMENTS = ("include_full_markdown", "max_total_chars", "citation_format")
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class CrawlRequest:
     extract_links: bool
     use_auth: bool
     force_refresh: bool
+    lists_pages: bool
     include_full_markdown: bool
     max_total_chars: int
     max_tokens_out: int
@@ -32,6 +34,7 @@ class CrawlRequest:
             hint = "Use `outrider login` and use_auth."
             raise invalid("A crawl takes no password in its address.", hint)
         is_map = arguments["strategy"] == "map"
+        asks_for_pages = any(name in arguments for name in _PAGE_ARGUMENTS)
         return cls(
             seed=seed,
             strategy=arguments["strategy"],
@@ -42,6 +45,7 @@ class CrawlRequest:
             extract_links=arguments.get("extract_links", False),
             use_auth=arguments.get("use_auth", False),
             force_refresh=arguments.get("force_refresh", False),
+            lists_pages=arguments["detail"] == "full" or asks_for_pages,
             include_full_markdown=arguments.get("include_full_markdown", True),
             max_total_chars=arguments.get("max_total_chars", _UNLIMITED),
             max_tokens_out=arguments.get("max_tokens_out", _UNLIMITED),

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from os.path import commonprefix
 
 import anyio
 
@@ -47,7 +48,12 @@ async def run(call: Call, arguments: Json) -> Json:
         return await _map(crawler) | reply | _warnings(crawler, reply)
     await crawler.drop_evicted()
     reply = _accounts(crawler) | reply | _warnings(crawler, reply)
-    reply |= await anyio.to_thread.run_sync(_pages, crawler)
+    if request.lists_pages:
+        reply |= await anyio.to_thread.run_sync(_pages, crawler)
+    elif crawler.pages:
+        reply["hint"] = _how_to_read(crawler)
+    if request.extract_links:
+        reply["links"] = await anyio.to_thread.run_sync(_links, crawler)
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
 
 
@@ -170,12 +176,22 @@ def _pages(crawler: Crawler) -> Json:
         reply |= {"dropped_over_budget": len(crawler.pages) - len(rows), "truncated": True}
     if quotes and request.citation_format:
         reply |= citation_fields(quotes, request.citation_format)
-    if request.extract_links:
-        edges = [
-            {"from": url, "to": to}
-            for url, links in crawler.graph.items()
-            for to in dict.fromkeys(links)
-            if to != url
-        ]
-        reply["links"] = edges[:budget]
     return reply
+
+
+def _links(crawler: Crawler) -> list[Json]:
+    edges = [
+        {"from": url, "to": to}
+        for url, links in crawler.graph.items()
+        for to in dict.fromkeys(links)
+        if to != url
+    ]
+    return edges[: crawler.request.max_tokens_out]
+
+
+def _how_to_read(crawler: Crawler) -> str:
+    urls = [page.url for page in crawler.pages.values()]
+    shared = commonprefix(urls)  # noqa: RUF071 - it is cut back to a slash below.
+    pattern = f"{shared[: shared.rfind('/') + 1]}*"
+    login = " Pass use_auth." if crawler.request.use_auth else ""
+    return f"Ask `cache` with a query and url_pattern {pattern}, or `fetch` a page.{login}"

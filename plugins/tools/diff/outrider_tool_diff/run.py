@@ -4,7 +4,18 @@ from dataclasses import dataclass
 
 import anyio
 
-from outrider import Call, Cut, Json, OutriderError, Page, clean_url, content_hash, drop, shorten
+from outrider import (
+    SHORT_HASH,
+    Call,
+    Cut,
+    Json,
+    OutriderError,
+    Page,
+    clean_url,
+    content_hash,
+    drop,
+    shorten,
+)
 from outrider_lib_changes import Comparison, comparable, first_hunks
 from outrider_lib_core.pages import (
     PageRequest,
@@ -74,6 +85,16 @@ def _compare(before: str, after: str, request: DiffRequest) -> Json:
         reply["unified_diff"] = comparison.unified()
         if granularity == "word":
             reply["word_diff"] = comparison.marked_words()
+    return reply
+
+
+def lean(reply: Json) -> Json:
+    """The change once, and hashes that are long enough to name the two sides again."""
+    reply = reply | {name: reply[name][:SHORT_HASH] for name in ("old_hash", "new_hash")}
+    if not reply["changed"]:
+        return {"changed": False, "new_hash": reply["new_hash"]}
+    if reply.get("word_diff"):
+        del reply["unified_diff"]
     return reply
 
 
