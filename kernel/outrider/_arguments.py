@@ -19,6 +19,12 @@ def nearest(name: str, known: Iterable[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(names)}."
 
 
+def refuse_mistaken(arguments: Mapping[str, Any], suggestions: Mapping[str, str]) -> None:
+    for name, meant in suggestions.items():
+        if name in arguments:
+            raise invalid(f"Unknown argument {name!r}.", f"Did you mean {meant!r}?")
+
+
 def prepare(schema: Json, arguments: Mapping[str, Any]) -> Json:
     """Coerce, validate and fill in defaults; raise `invalid_input` that names the argument."""
     from jsonschema import Draft202012Validator

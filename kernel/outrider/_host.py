@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import anyio
 
-from ._arguments import nearest, prepare
+from ._arguments import nearest, prepare, refuse_mistaken
 from ._budget import fit, surely_fits
 from ._contracts.engine import Engine
 from ._contracts.models import LLM, Embedder, Ranker
@@ -301,6 +301,7 @@ class Host:
         try:
             tool, grant = self.tool(name), await self.grant(caller.channel)
             call = self._call_under(grant, caller.channel, tool)
+            refuse_mistaken(arguments, tool.suggestions)
             values = prepare(tool.input_schema, arguments)
             apart: Sequence[str] = ()
             if arguments.get("max_tokens_out") is None:

@@ -184,6 +184,7 @@ class FetchOptions(TypedDict, total=False):
     focus: str
     section: str
     section_index: int
+    citation_id: str
     offset: int
     content_hash: str
     scope: Literal["main", "page"]
@@ -210,6 +211,8 @@ class FetchReplyOutline(TypedDict, total=False):
 
 class FetchReplyPassage(TypedDict, total=False):
     source_span: SearchReplyEvidenceSourceSpan
+    section_heading: str | None
+    table_header: str
     score: float
     citation_id: str
 
@@ -217,7 +220,11 @@ class FetchReplyPassage(TypedDict, total=False):
 class FetchReply(TypedDict, total=False):
     url: str
     title: str
+    section_heading: str
+    before: str
     markdown: str
+    after: str
+    answered: bool
     metadata: dict[str, Any]
     links: list[str]
     total_links: int
@@ -296,6 +303,7 @@ class CrawlReply(TypedDict, total=False):
     links: list[dict[str, Any]]
     urls: list[str]
     sitemap_found: bool
+    hint: str
     warning: str
     response_time_ms: int
     truncated: bool
@@ -519,6 +527,8 @@ class ResearchReply(TypedDict, total=False):
 class AgentOptions(TypedDict, total=False):
     urls: Sequence[str]
     schema: Mapping[str, Any]
+    include_domains: Sequence[str]
+    exclude_domains: Sequence[str]
     max_pages: int
     max_time_ms: int
     stream: bool
@@ -692,6 +702,7 @@ class VerifyReplyResult(TypedDict, total=False):
     source_span: SearchReplyEvidenceSourceSpan
     passage: str
     differences: list[VerifyReplyDifference]
+    omitted: list[str]
     warning: str
     live: dict[str, Any]
     error: str
@@ -706,6 +717,7 @@ class VerifyReply(TypedDict, total=False):
     source_span: SearchReplyEvidenceSourceSpan
     passage: str
     differences: list[VerifyReplyDifference]
+    omitted: list[str]
     warning: str
     live: dict[str, Any]
     error: str

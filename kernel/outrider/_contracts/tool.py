@@ -72,6 +72,8 @@ class Tool(Part):
     """False keeps it out of MCP's tool list; it can still be called."""
     unlisted: Sequence[str] = ()
     """The parameters that MCP accepts but does not list, because a model seldom needs them."""
+    suggestions: Mapping[str, str] = field(default_factory=dict)
+    """Names that callers often send by mistake, each with the parameter that they mean."""
     priority: int = 50
 
     @cached_property

@@ -5,7 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from outrider import Json, Output, Tool, hookimpl, invalid, lazy
-from outrider.schema import array, choice, flag, integer, mapping, number, record, text, texts
+from outrider.schema import (
+    array,
+    choice,
+    flag,
+    integer,
+    mapping,
+    nullable,
+    number,
+    record,
+    text,
+    texts,
+)
 
 _ACTION = record(
     type=choice(["click", "type", "wait", "wait_for", "scroll", "screenshot"]),
@@ -19,8 +30,34 @@ _ACTION = record(
 _SPAN = record(start=integer(), end=integer())
 
 
+GAP = "\n\n[…]\n\n"
+"""Stands between the passages of a full reply."""
+
+
+def passage_texts(reply: Json) -> list[str]:
+    texts, position = [], 0
+    for span in (passage["source_span"] for passage in reply["passages"]):
+        texts.append(reply["markdown"][position : position + span["end"] - span["start"]])
+        position += len(texts[-1]) + len(GAP)
+    return texts
+
+
+def _under_heading(item: Json, excerpt: str) -> str:
+    heading = item.get("section_heading") and f"## {item['section_heading']}"
+    return "\n".join(filter(None, [heading, item.get("table_header"), excerpt]))
+
+
+def _body(reply: Json) -> str:
+    if "before" in reply:
+        return _under_heading(reply, "{before}⟦{markdown}⟧{after}".format(**reply))
+    if "passages" in reply:
+        return "\n\n".join(map(_under_heading, reply["passages"], passage_texts(reply)))
+    quotes = (_under_heading(item, item["excerpt"]) for item in reply.get("evidence", []))
+    return reply.get("markdown") or "\n\n".join(quotes)
+
+
 def _render(reply: Json) -> str:
-    body = reply.get("markdown") or "\n\n".join(e["excerpt"] for e in reply.get("evidence", []))
+    body = _body(reply)
     notes = [
         reply.get("warning"),
         reply.get("stale") and f"Stored copy of {reply['cached_at']} UTC.",
@@ -49,34 +86,43 @@ FETCH = Tool(
     category="web",
     description=(
         "Read one URL (HTML, PDF, text) as clean markdown. For a long page give `focus` or "
-        "`section`; continue a cut reply by passing its next_offset as `offset`."
+        "`section`."
     ),
     parameters={
-        "url": text(minLength=1),
+        "url": text("An #anchor gives only that entry.", minLength=1),
         "focus": text("A question: return only the passages that answer it."),
-        "section": text("A heading: return only that section."),
+        "section": text("A heading, term or path (A > B): return only that."),
         "section_index": integer("Which match of `section`, from 0.", minimum=0),
-        "offset": integer(minimum=0),
-        "content_hash": text("Read this stored snapshot.", pattern="^[0-9a-fA-F]{8,64}$"),
+        "citation_id": text("In place of url: reopen this quote, in context."),
+        "offset": integer("The next_offset of a cut reply.", minimum=0),
+        "content_hash": text("With offset: that reply's snapshot.", pattern="^[0-9a-fA-F]{8,64}$"),
         "scope": choice(["main", "page"], "`page` keeps menus and comments too."),
-        "render_js": choice(["auto", "always", "never"]),
+        "render_js": choice(["auto", "always", "never"], "When to use a browser."),
         "mode": choice(["cache", "default", "stealth"], "cache: stay offline. stealth: browser."),
-        "force_refresh": flag(),
+        "force_refresh": flag("Ignore the stored copy."),
         "max_content_chars": integer("Cut at a paragraph.", minimum=1),
-        "max_chars": integer(minimum=1),
-        "headers": mapping(additionalProperties=text()),
+        "max_chars": integer("Cut at this character.", minimum=1),
+        "headers": mapping("To send with the request.", additionalProperties=text()),
         "use_auth": flag("Use the stored login."),
         "actions": array(_ACTION, "Browser steps before reading.", maxItems=50),
-        "screenshot": flag(),
-        "include_full_markdown": flag(),
+        "screenshot": flag("Add a picture of the page."),
+        "include_full_markdown": flag("False gives `evidence` in place of `markdown`."),
         "citation_format": choice(["numbered", "json", "anthropic_tags"]),
     },
-    required=["url"],
+    unlisted=[
+        *("section_index", "render_js", "mode", "max_content_chars", "max_chars", "headers"),
+        *("include_full_markdown", "citation_format"),
+    ],
+    suggestions={"query": "focus", "prompt": "focus", "question": "focus"},
     positional=["url"],
     output_schema=record(
         url=text("The address after redirects."),
         title=text(),
+        section_heading=text("The path of the section, anchor or citation."),
+        before=text("With `citation_id`: what precedes the quote, which is `markdown`."),
         markdown=text(),
+        after=text("With `citation_id`: what follows the quote."),
+        answered=flag("False if nothing on the page answers `focus`."),
         metadata=mapping(),
         links=texts("The first 50; all with scope `page`."),
         total_links=integer(),
@@ -96,7 +142,15 @@ FETCH = Tool(
         total_chars=integer(),
         next_offset=integer(),
         outline=array(record(level=integer(), heading=text(), offset=integer())),
-        passages=array(record(source_span=_SPAN, score=number(), citation_id=text())),
+        passages=array(
+            record(
+                source_span=_SPAN,
+                section_heading=nullable(text()),
+                table_header=text(),
+                score=number(),
+                citation_id=text(),
+            )
+        ),
         evidence=array(mapping()),
         citations=array(mapping()),
         citations_xml=text(),
@@ -122,16 +176,15 @@ FETCH = Tool(
 _SHARED = ("focus", "offset", "content_hash", "scope", "headers", "use_auth", "screenshot")
 
 
-def _undescribed(name: str) -> Json:
-    """Every listed word costs a model tokens, and it has read these under `fetch`."""
-    return {rule: value for rule, value in FETCH.parameters[name].items() if rule != "description"}
-
-
 INTERACT = replace(
     FETCH,
     name="interact",
     description="Click, type or scroll in a browser, then read the page as `fetch` does.",
-    parameters={name: _undescribed(name) for name in ("url", "actions", *_SHARED)},
+    parameters={
+        "url": text("The page to start on.", minLength=1),
+        **{name: FETCH.parameters[name] for name in ("actions", *_SHARED)},
+    },
+    unlisted=["scope", "headers", "max_tokens_out"],
     required=["url", "actions"],
     read_only=False,
     acting_parameters={},

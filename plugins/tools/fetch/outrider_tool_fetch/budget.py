@@ -3,12 +3,13 @@
 from functools import lru_cache
 
 from outrider import Cut, Json, count_tokens, drop, shorten
-from outrider_lib_core.evidence import paragraph_end
+from outrider_lib_core.evidence import CLIP_BEST_QUOTE, citation_id, paragraph_end
 
+from . import GAP, passage_texts
+from .citation import lead_in, lead_out
 from .request import DEFAULT_TOKENS, FetchRequest
 from .sections import outline
 
-GAP = "\n\n[…]\n\n"
 _MARKER = "[... content truncated]"
 _TOKENS_PER_OUTLINE_ENTRY = 150
 
@@ -49,7 +50,7 @@ def _text_cut(budget: int, floor: int) -> Cut:
     outline_once = lru_cache(maxsize=1)(outline)
 
     def size(reply: Json) -> int:
-        if "passages" in reply:
+        if "passages" in reply or "markdown" not in reply:
             return 0
         span = reply.get("source_span")
         return int(span["end"] - span["start"] if span else len(reply["markdown"]))
@@ -64,25 +65,32 @@ def _text_cut(budget: int, floor: int) -> Cut:
 
 
 def _best_passages(reply: Json, count: int) -> Json:
-    """Keep the best passages, in page order."""
+    """Keep the best passages, in their order. Lean ones have no score, and come best first."""
     name = "passages" if "passages" in reply else "evidence"
     items = reply[name]
-    kept = sorted(sorted(range(len(items)), key=lambda i: -items[i]["score"])[:count])
-    reply = reply | {name: [items[i] for i in kept]}
+    kept = sorted(sorted(range(len(items)), key=lambda i: -items[i].get("score", 0))[:count])
     if name == "passages":
-        texts, position = [], 0
-        for span in (item["source_span"] for item in items):
-            texts.append(reply["markdown"][position : position + span["end"] - span["start"]])
-            position += len(texts[-1]) + len(GAP)
-        reply["markdown"] = GAP.join(texts[i] for i in kept)
-    return reply
+        texts = passage_texts(reply)
+        reply = reply | {"markdown": GAP.join(texts[i] for i in kept)}
+    return reply | {name: [items[i] for i in kept]}
 
 
 def _clip_passage(reply: Json, count: int) -> Json:
     [passage] = reply["passages"]
     start, text = passage["source_span"]["start"], reply["markdown"][:count]
     span = {"start": start, "end": start + len(text)}
-    return reply | {"markdown": text, "passages": [passage | {"source_span": span}]}
+    cited = citation_id(passage["citation_id"], start, span["end"])
+    clipped = passage | {"source_span": span, "citation_id": cited}
+    return reply | {"markdown": text, "passages": [clipped]}
+
+
+def _less_context(reply: Json, count: int) -> Json:
+    before, after = lead_in(reply["before"], count), lead_out(reply["after"], count)
+    return reply | {"before": before, "after": after}
+
+
+def _context_size(reply: Json) -> int:
+    return max(len(reply.get("before", "")), len(reply.get("after", "")))
 
 
 def _oversized_images(budget: int) -> Cut:
@@ -100,8 +108,12 @@ def cuts(arguments: Json) -> list[Cut]:
     incidental = ("omitted", "total_links", "response_time_ms", "fetch_method", "http_status")
     budget = arguments.get("max_tokens_out", DEFAULT_TOKENS)
     pictured = arguments.get("screenshot") or arguments.get("actions")
+    first = [_oversized_images(budget)] if pictured else []
+    if arguments.get("detail") == "lean" and arguments.get("focus", "").strip():
+        # Its passages were fitted already, and are no span that could be continued.
+        return [*first, shorten("evidence", floor=1), shorten("outline"), CLIP_BEST_QUOTE]
     return [
-        *([_oversized_images(budget)] if pictured else []),
+        *first,
         shorten("links"),
         shorten("images"),
         drop(*(f"metadata.{name}" for name in described), label="metadata"),
@@ -112,8 +124,10 @@ def cuts(arguments: Json) -> list[Cut]:
             _best_passages,
             1,
         ),
+        Cut("context", _context_size, _less_context),
         _text_cut(budget, 300),
         shorten("outline"),
+        drop("before", "after", "section_heading", label="details"),
         drop(*incidental, "links", "images", "metadata", "outline", "cached_at", label="details"),
         Cut("passages", lambda r: len(r["markdown"]) if r.get("passages") else 0, _clip_passage, 1),
         _text_cut(budget, 40),

@@ -2,17 +2,23 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import unquote
 
 from outrider import Json, View, invalid
+from outrider_lib_core.evidence import CitationId, parse_citation_id
 from outrider_lib_core.pages import PageRequest
 
 DEFAULT_TOKENS = 8000
+_NOT_WITH_CITATION = ("focus", "section", "offset", "force_refresh", "screenshot")
 
 
 @dataclass(frozen=True)
 class FetchRequest:
     page: PageRequest
     content_hash: str | None
+    citation: CitationId | None
+    anchor: str
+    lean: bool
     focus: str
     section: str
     section_index: int
@@ -25,9 +31,15 @@ class FetchRequest:
 
     @classmethod
     def of(cls, arguments: Json) -> "FetchRequest":
+        citation = _citation(arguments)
+        if not (citation or arguments.get("url")):
+            raise invalid("Give a url, or a citation_id.")
         return cls(
             page=_page_request(arguments),
-            content_hash=arguments.get("content_hash"),
+            content_hash=citation.hash_prefix if citation else arguments.get("content_hash"),
+            citation=citation,
+            anchor=_anchor(arguments.get("url", "")),
+            lean=arguments["detail"] == "lean",
             focus=arguments.get("focus", "").strip(),
             section=arguments.get("section", "").strip(),
             section_index=arguments.get("section_index", 0),
@@ -38,6 +50,25 @@ class FetchRequest:
             include_full_markdown=arguments.get("include_full_markdown", True),
             citation_format=arguments.get("citation_format"),
         )
+
+
+def _citation(arguments: Json) -> CitationId | None:
+    if "citation_id" not in arguments:
+        return None
+    citation = parse_citation_id(arguments["citation_id"].strip(" []"))
+    if citation is None:
+        raise invalid("That is not a citation_id.", "Copy the whole id from the reply.")
+    for name in _NOT_WITH_CITATION:
+        if arguments.get(name):
+            message = f"citation_id names a stored span, so it cannot go with `{name}`."
+            raise invalid(message, "Pass the page's url in its place.")
+    return citation
+
+
+def _anchor(url: str) -> str:
+    """A text fragment and `#top` are instructions to a browser, and name no element."""
+    anchor = unquote(url.strip().strip("<>\"'").partition("#")[2].partition(":~:")[0])
+    return "" if anchor.lower() == "top" else anchor
 
 
 def _cache_policy(arguments: Json) -> Literal["fresh", "any", "only", "never"]:
@@ -61,7 +92,7 @@ def _page_request(arguments: Json) -> PageRequest:
         raise invalid(message, "Pass the content_hash of the previous reply too.")
     is_stealth = arguments.get("mode") == "stealth"
     return PageRequest(
-        arguments["url"],
+        arguments.get("url", ""),
         view=View(arguments.get("scope", "main")),
         cache=cache,
         render_js="always" if is_stealth else arguments.get("render_js", "auto"),
