@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from outrider import Json, invalid
+from outrider_lib_core.evidence import CitationId, parse_citation_id
 
 _SOURCES = ("url", "content_hash", "citation_id")
-_HASH_DIGITS = 8
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Check:
     hash_prefix: str
     near: int
     """Where the citation says that the quote starts."""
+    end: int | None
 
     @classmethod
     def of(cls, check: Json, shared: Json) -> "Check":
@@ -22,12 +23,13 @@ class Check:
         source = check if any(map(check.get, _SOURCES)) else shared
         if not any(map(source.get, _SOURCES)):
             raise invalid("Each quote needs a url, a content_hash or a citation_id.")
-        citation_id = source.get("citation_id", "")
+        cited = parse_citation_id(source.get("citation_id", "")) or CitationId("", 0, None)
         return cls(
             quote=check["quote"],
             url=source.get("url", ""),
-            hash_prefix=source.get("content_hash") or citation_id[:_HASH_DIGITS],
-            near=int(citation_id[_HASH_DIGITS:] or "0", 16),
+            hash_prefix=source.get("content_hash") or cited.hash_prefix,
+            near=cited.start,
+            end=cited.end,
         )
 
 

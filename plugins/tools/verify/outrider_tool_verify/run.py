@@ -43,7 +43,9 @@ async def run(call: Call, arguments: Json) -> Json:
     async def against_stored(index: int) -> Json:
         check = checks[index]
         page = pages[index] = await _snapshot(call, check, use_auth)
-        found = await anyio.to_thread.run_sync(judge, check.quote, page.markdown, check.near)
+        found = await anyio.to_thread.run_sync(
+            judge, check.quote, page.markdown, check.near, check.end
+        )
         return found | {
             "url": page.url,
             "content_hash": page.content_hash,

@@ -1,81 +1,100 @@
 """Judge a quote against a text: exact, normalized, altered or absent."""
 
 import re
-import unicodedata
+from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import islice
 
 from outrider import Json
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff"
-_TOKEN = re.compile(
-    r"(?P<markup>\]\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+\)"
-    r"|^[ >]*+(?:```.*|(?:#{1,6}|[-*+]) |(?:\| -{3,} )+\|$)"
-    r"|^[ >]+"
-    r"|<br>|</?su[bp]>|!?\[|[\]`|\u00ad\u200b]"
-    r"|\\(?=[!-/:-@\[-`{-~])|(?<![\d\\])\*+|\*+(?!\d)|\*\*+|(?<!\w)_+|_+(?!\w))"
-    rf"|[{_UNSPACED}]|(?:(?<!\w)[-−+.])?\d+(?:[.,:]\d+)*(?![^\W\d])"
-    rf"|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963]|_(?=\w)|['’](?=[^\W_]))+|\S",
-    re.M,
-)
-_QUOTE_MARKS = str.maketrans(dict.fromkeys('"“”„«»‘’‚`´「」', "'"))
-_CUTS_A_WORD = re.compile(
-    rf"[^\W_{_UNSPACED}]\0[^\W_{_UNSPACED}]|\d\0[.,]\d|\d[.,]\0\d|(?<!\w)[-−]\0\d"
-)
+from .ellipses import elision
+from .markup import link_spans, without_targets
+from .sentences import Span
+from .words import Words, cuts_number, cuts_word, number_around
+
+_DEFINITION_MARK = re.compile(r"^[ >]*(:) ", re.M)
 _ALIKE = 0.5
 _MAX_PLACES = 1000
-
-
-@dataclass(frozen=True)
-class _Words:
-    texts: list[str]
-    spans: list[tuple[int, int]]
-
-    @classmethod
-    def of(cls, text: str) -> "_Words":
-        """Numbers stay whole, with their sign; quote marks and markup are left out."""
-        texts, spans = [], []
-        for found in _TOKEN.finditer(text):
-            word = found[0] if found[0].isalnum() and found[0].isascii() else _normal(found[0])
-            if word and not found["markup"]:
-                texts.append(word)
-                spans.append(found.span())
-        return cls(texts, spans)
-
-    def span(self, start: int, end: int) -> tuple[int, int]:
-        return (self.spans[start][0], self.spans[end - 1][1]) if start < end else (0, 0)
-
-
-def _normal(word: str) -> str:
-    return unicodedata.normalize("NFC", word).translate(_QUOTE_MARKS).strip("'")
+_OLD_ID_RANGE = 0x10000
 
 
 def _finding(verdict: str, start: int, end: int, **more: object) -> Json:
     return {"verdict": verdict, "source_span": {"start": start, "end": end}, **more}
 
 
-def _exact(quote: str, text: str, near: int) -> Json | None:
-    places = [
-        m.start()
-        for m, _ in zip(re.finditer(re.escape(quote), text), range(_MAX_PLACES), strict=False)
-    ]
+def _places(quote: str, text: str) -> list[Span]:
+    return [found.span() for found in islice(re.finditer(re.escape(quote), text), _MAX_PLACES)]
+
+
+def _lean_places(quote: str, text: str) -> Iterator[Span]:
+    """Yield the spans of `text` that are the quote once their link targets are dropped."""
+    lean = without_targets(text)
+    places = _places(quote, lean) if lean != text else []
     if not places:
-        return None
+        return
+    # For each link that lost its target: its span in `lean`, and its span in `text`.
+    links: list[tuple[Span, Span]] = []
+    lost = 0
+    for start, end in link_spans(text, 0, len(text)):
+        if not lean.startswith(text[start:end], start - lost):
+            kept = len(without_targets(text[start:end]))
+            links.append(((start - lost, start - lost + kept), (start, end)))
+            lost += end - start - kept
+    starts = [short[0] for short, _ in links]
 
-    def cuts(start: int) -> bool:
-        return any(
-            _CUTS_A_WORD.search(f"{text[max(at - 2, 0) : at]}\0{text[at : at + 2]}")
-            for at in (start, start + len(quote))
-        )
+    def original(place: int) -> Span:
+        """Return what a character of `lean` stands for: itself, or the whole of its link."""
+        index = bisect_right(starts, place)
+        if index:
+            short, whole = links[index - 1]
+            if place < short[1]:
+                return whole
+            place += whole[1] - short[1]
+        return place, place + 1
 
-    # A citation_id holds the last 16 bits of where its passage starts.
-    start = min(places, key=lambda place: (cuts(place), (place - near) % 0x10000))
-    found = _finding("exact", start, start + len(quote))
-    if cuts(start):
-        found["passage"] = text[max(start - 30, 0) : start + len(quote) + 30]
-        found["warning"] = "The quote starts or ends inside a word or a number."
+    for start, end in places:
+        if not cuts_number(lean, (start, end)):
+            yield original(start)[0], original(end - 1)[1]
+
+
+def _nearest(places: list[Span], text: str, near: int) -> Span | None:
+    """Prefer whole words, and then the first place from `near` on."""
+    return min(
+        (span for span in places if not cuts_number(text, span)),
+        key=lambda span: (cuts_word(text, span), (span[0] - near) % _OLD_ID_RANGE),
+        default=None,
+    )
+
+
+def _exact(text: str, span: Span) -> Json:
+    found = _finding("exact", *span)
+    if cuts_word(text, span):
+        found["passage"] = text[max(span[0] - 30, 0) : span[1] + 30]
+        found["warning"] = "The quote starts or ends inside a word."
     return found
+
+
+def _cut_number(text: str, span: Span) -> Json:
+    start, end = span
+    numbers = list(dict.fromkeys(filter(None, (number_around(text, place) for place in span))))
+    differences = [
+        {"quote": text[max(a, start) : min(b, end)], "page": text[a:b]} for a, b in numbers
+    ]
+    whole = min(start, numbers[0][0]), max(end, numbers[-1][1])
+    return _finding(
+        "altered",
+        *whole,
+        passage=text[slice(*whole)],
+        differences=differences,
+        warning="The quote starts or ends inside a number.",
+    )
+
+
+def _word_places(asked: Words, page: Words) -> list[Span]:
+    firsts = islice(page.find(asked), _MAX_PLACES) if asked.texts else ()
+    return [page.span(first, first + len(asked.texts)) for first in firsts]
 
 
 def _densest(wanted: list[str], words: list[str]) -> int:
@@ -93,7 +112,7 @@ def _densest(wanted: list[str], words: list[str]) -> int:
     return best_start
 
 
-def _altered(quote: str, text: str, asked: _Words, page: _Words) -> Json:
+def _altered(quote: str, text: str, asked: Words, page: Words) -> Json:
     wanted, words = ([word.casefold() for word in side.texts] for side in (asked, page))
     start = _densest(wanted, words)
     low, high = max(start - len(wanted) // 2 - 2, 0), start + 2 * len(wanted) + 2
@@ -129,17 +148,51 @@ def _altered(quote: str, text: str, asked: _Words, page: _Words) -> Json:
     return _finding("altered", *span, passage=text[slice(*span)], differences=differences)
 
 
-def judge(quote: str, text: str, near: int = 0) -> Json:
-    """Return the verdict, and unless it is `absent`, the span of `text` that the quote stands for."""
-    if found := _exact(quote, text, near):
-        return found
-    asked, page = _Words.of(quote), _Words.of(text)
+def _judge(quote: str, text: str, near: int) -> Json:
+    places = _places(quote, text)
+    span = _nearest(places, text, near) or _nearest(list(_lean_places(quote, text)), text, near)
+    if span:
+        return _exact(text, span)
+    asked, marked = Words.of(quote), Words.of(text)
+    # The colon before a definition is markup that a quote may keep or drop.
+    page = marked.without({mark.start(1) for mark in _DEFINITION_MARK.finditer(text)})
+    places += _word_places(asked, marked) + _word_places(asked, page)
+    if span := _nearest(places, text, near):
+        return _finding("normalized", *span, passage=text[slice(*span)])
+    if places:
+        return _cut_number(text, places[0])
     if not asked.texts:
         return {"verdict": "absent"}
-    whole = "\n{}\n".format("\n".join(page.texts))
-    place = whole.find("\n{}\n".format("\n".join(asked.texts)))
-    if place < 0:
+    elided = elision(quote, text, marked, near) or elision(quote, text, page, near)
+    if elided is None:
         return _altered(quote, text, asked, page)
-    first = whole.count("\n", 0, place)
-    span = page.span(first, first + len(asked.texts))
-    return _finding("normalized", *span, passage=text[slice(*span)])
+    shown: Json = {"passage": text[slice(*elided.span)], "omitted": elided.omitted}
+    if elided.fault:
+        return _finding("altered", *elided.span, **shown, warning=elided.fault)
+    return _finding("normalized", *elided.span, **shown)
+
+
+def _in_citation(quote: str, text: str, cited: Span) -> Span | None:
+    start, end = cited
+    passage = text[start:end]
+    if quote in (passage, without_targets(passage)):
+        places = [(0, len(passage))]
+    else:
+        places = _places(quote, passage) or list(_lean_places(quote, passage))
+    return _nearest([(start + a, start + b) for a, b in places], text, start)
+
+
+def judge(quote: str, text: str, near: int = 0, end: int | None = None) -> Json:
+    """Return the verdict, and unless it is `absent`, the span of `text` that the quote stands for.
+
+    `near` and `end` are the span that a citation names; the quote is looked for there first.
+    """
+    if end is None:
+        return _judge(quote, text, near)
+    if span := _in_citation(quote, text, (near, end)):
+        return _exact(text, span)
+    found = _judge(quote, text, near)
+    place = found.get("source_span")
+    if place and (place["end"] <= near or end <= place["start"]):
+        found.setdefault("warning", "The quote is on the page, but not in the cited passage.")
+    return found
