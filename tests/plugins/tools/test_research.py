@@ -254,3 +254,20 @@ async def test_a_lean_report_has_only_its_citations(host, web):
         {"index": index, "url": item["url"], "citation_id": item["citation_id"]}
         for index, item in enumerate(full["evidence"], 1)
     ]
+
+
+async def test_a_side_opens_with_what_its_own_section_says_first(host, web):
+    first = (
+        "Keeps every message in memory, so that readers never wait for a disk. Messages are lost "
+        "when the machine stops, unless a second machine holds a copy."
+    )
+    body = (
+        f"<h2>Kestrel</h2><p>{first}</p>"
+        "<h3>Logs</h3><p>Kestrel logs go to kestrel.log, which Kestrel rotates daily.</p>"
+        "<h2>Heron</h2><p>Heron writes each of its messages to the disk.</p>"
+    )
+    web.add("/queues", f"<title>Wren queues</title><main><h1>Wren queues</h1>{body}</main>")
+    reply = await host.call("research", {"question": "Kestrel vs Heron"})
+    assert reply["brief"]["sections"]["comparison"]["side_by_side"]["Kestrel"][0]["text"] == first
+    reply = await host.call("research", {"question": "Kestrel vs Heron in Otherlang"})
+    assert "## Kestrel" not in reply["report"]

@@ -53,7 +53,8 @@ def label(item: Ranked) -> str:
     path = item.passage.heading.split(" > ") if item.passage.heading else []
     if not path or path[0] not in item.page.title:
         path.insert(0, item.page.title)
-    titles = list(dict.fromkeys(filter(None, path)))[-_TITLES:]
+    titles = list(dict.fromkeys(filter(None, path)))
     if titles and plain(item.excerpt).startswith(f"{titles[-1]}\n"):
         titles.pop()
+    titles = titles[-_TITLES:]
     return escaped(" > ".join(shorten(title, _TITLE_CHARS, placeholder="…") for title in titles))

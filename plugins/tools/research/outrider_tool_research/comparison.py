@@ -1,10 +1,10 @@
 """Read a question that compares things: its sides, and in what they are compared."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from outrider_lib_core.evidence import telling_words
+from outrider_lib_core.evidence import telling_words, terms
 
 _MAX_SIDES, _MAX_SIDE_WORDS = 4, 6
 _BETTER = r"(?:\w+er|worse|(?:more|less) \w+)"
@@ -56,9 +56,22 @@ class Comparison:
     context: str = ""
     """What may hold for all sides: "python" in "python list vs tuple" or "list vs tuple in python"."""
 
+    def query_for(self, side: str) -> str:
+        context = "" if self.context in side else self.context
+        return " ".join(filter(None, [context, side, self.aspect]))
+
     def question_for(self, side: str) -> str:
-        subject = side if self.context in side else f"{self.context} {side}"
-        return f"{subject} {self.aspect}" if self.aspect else f"What is {subject}?"
+        return self.query_for(side) if self.aspect else f"What is {self.query_for(side)}?"
+
+    def closest_titles(self, side: str, titles: Iterable[str]) -> list[str]:
+        """Return the titles that name only this side, those with the fewest other words first."""
+        own = set(terms(self.query_for(side)))
+        named = [title for title in titles if self.named_in(title) == [side]]
+        return sorted(named, key=lambda title: len(set(terms(subject_of(title))) - own))
+
+    def is_in_context(self, text: str) -> bool:
+        words = telling_words(self.context.lower())
+        return all(re.search(_spellings(word), text, re.I) for word in words)
 
     def named_in(self, text: str) -> list[str]:
         return [side for side in self.sides if self.mentions(side, text)]
@@ -70,6 +83,11 @@ class Comparison:
         words = [word for word in telling_words(side.lower()) if word not in context]
         own = [word for word in words if word not in others] or words or [side]
         return min(len(re.findall(_spellings(word), text, re.I)) for word in own)
+
+
+def subject_of(title: str) -> str:
+    """Return a title without its site, qualifier or arguments: "Mercury (planet) - Wikipedia"."""
+    return re.split(r" ?\(| [-–—|] |, ", title)[0]
 
 
 def _spellings(word: str) -> str:

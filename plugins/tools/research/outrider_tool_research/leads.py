@@ -16,6 +16,8 @@ from outrider_lib_core.evidence import (
     terms,
 )
 
+from .comparison import subject_of
+
 _LEADING = 2
 _STEP_SHORTLIST = 8
 _DATE = re.compile(r"(?:Jan|Febr)uary.*|(?:March|April|May|June|July|August|\w+[mo]ber)[ \d]*")
@@ -26,8 +28,7 @@ def _phrase(text: str) -> str:
 
 
 def _is_mentioned(title: str, text: str) -> bool:
-    """A title counts without its site or qualifier: "Mercury (planet) - Wikipedia"."""
-    subject = _phrase(re.split(r" \(| [-–—|] |, ", title)[0])
+    subject = _phrase(subject_of(title))
     return len(subject) > 5 and subject in _phrase(text)
 
 

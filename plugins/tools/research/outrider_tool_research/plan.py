@@ -30,7 +30,7 @@ class Plan:
     def side_queries(self) -> list[str]:
         if self.comparison is None:
             return []
-        return [self.comparison.question_for(side) for side in self.comparison.sides]
+        return [self.comparison.query_for(side) for side in self.comparison.sides]
 
 
 def _other_wordings(question: str, subject: str, kind: str) -> list[str]:
@@ -56,7 +56,7 @@ def plan(question: str, fields: list[str], count: int) -> Plan:
         parts = [first, *(f"{part.rstrip('?')} ({subject})" for part in asked[1:]), *parts]
     kinds = (name for name, opening in _KINDS.items() if re.match(opening, question, re.I))
     kind = "comparison" if comparison else next(kinds, "general")
-    sides = [comparison.question_for(side) for side in comparison.sides] if comparison else []
+    sides = [comparison.query_for(side) for side in comparison.sides] if comparison else []
     distinct: dict[str, str] = {}
     for query in (question, *sides, *parts, *_other_wordings(question, subject, kind)):
         distinct.setdefault(query.lower(), query)

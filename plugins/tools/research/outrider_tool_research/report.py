@@ -12,7 +12,7 @@ from .findings import Findings
 from .plan import Plan
 
 _CHARS_PER_PASSAGE = 500
-_CONTRASTS = 2
+_CONTRASTS = _PER_SIDE = 2
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Outline:
 
 
 def outline(findings: Findings, most: int) -> Outline:
-    """Choose about `most` passages. Each part and each side gets at least one."""
+    """Choose about `most` passages. Each part and each side gets its share, however many they are."""
     chosen = Outline()
     whole = findings.ranking.items if findings.ranking.answers else []
     chosen.opening += chosen.take(findings.contrasts, _CONTRASTS)
@@ -41,7 +41,7 @@ def outline(findings: Findings, most: int) -> Outline:
     if not findings.sides or not all(findings.sides.values()):
         room = _CONTRASTS if any(findings.sides.values()) else most
         chosen.opening += chosen.take(whole, room - len(chosen.opening))
-    share = max((most - len(chosen.opening)) // max(len(findings.sides), 1), 1)
+    share = max((most - len(chosen.opening)) // max(len(findings.sides), 1), _PER_SIDE)
     for side, items in findings.sides.items():
         chosen.sides[side] = chosen.take(items, share)
     chosen.opening = in_reading_order(chosen.opening)

@@ -17,6 +17,7 @@ from .findings import Findings, examine, unmentioned
 from .leads import leads, mentioned
 from .plan import Plan, plan
 from .request import ResearchRequest
+from .sides import crossed_queries, own_pages
 from .sources import Sources
 
 
@@ -88,8 +89,10 @@ async def _investigate(sources: Sources, planned: Plan, depth: _Depth, most: int
     if len(sources.failures) == len(planned.queries):
         raise sources.failures[0]
     await call.progress(1, 4, "Reading the sources")
+    named_pages = own_pages(planned.comparison, sources.titles) if planned.comparison else []
     await sources.read_best(
-        [*lists, mentioned(sources.titles, question)], max(round(most * _FIRST_SHARE), 1)
+        [*lists[:1], *named_pages, *lists[1:], mentioned(sources.titles, question)],
+        max(round(most * _FIRST_SHARE), 1),
     )
     findings = await examine(call.host, planned, sources.pages)
     for left in range(depth.follow_ups, 0, -1):
@@ -97,10 +100,11 @@ async def _investigate(sources: Sources, planned: Plan, depth: _Depth, most: int
         if read_so_far >= most or time.monotonic() >= sources.deadline:
             break
         await call.progress(2 + 1 / (left + 1), 4, "Following up")
-        still_open = [part for part in findings.open_parts if part not in sources.queries]
-        names = leads(question, findings.ranking.items, depth.leads, sources.queries)
-        # A comparison names its subjects itself, and needs more pages about those.
-        queries = still_open if planned.comparison else [*still_open, *names]
+        if planned.comparison:
+            new = crossed_queries(planned.comparison, findings.sides)
+        else:
+            new = leads(question, findings.ranking.items, depth.leads, sources.queries)
+        queries = [query for query in (*findings.open_parts, *new) if query not in sources.queries]
         more = await sources.search(queries[: depth.leads])
         named = mentioned(
             sources.titles, " ".join(item.excerpt for item in findings.ranking.items[:2])
