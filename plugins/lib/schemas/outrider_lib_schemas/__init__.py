@@ -75,6 +75,10 @@ def _target(root: Json, reference: object) -> Any:
     return node
 
 
+def _names_type(value: Any) -> bool:
+    return isinstance(value, str) and value.lower() in (*_TYPES, *_ALIASES)
+
+
 def _spelt_out(node: Any) -> Json:
     """People also write {"port": "integer"} and ["string"]."""
     if isinstance(node, str):
@@ -84,6 +88,9 @@ def _spelt_out(node: Any) -> Json:
         return {"items": node[0] if node else {}}
     if not isinstance(node, dict):
         return {}
+    if node and node.keys().isdisjoint(("type", "items")) and all(map(_names_type, node.values())):
+        # Such as {"default": "integer"}, whose field is named as a keyword is.
+        return {"properties": node}
     keywords = {*_RULES, *_STRUCTURE, "type", "default", "examples"}
     is_schema = (
         "type" in node or any(name in node for name in _STRUCTURE) or keywords.issuperset(node)
@@ -142,10 +149,7 @@ def simplified(schema: Json) -> Json:
             out["items"] = simple(node.get("items", {}), depth + 1)
         return out
 
-    bare = all(
-        isinstance(value, str) and value.lower() in (*_TYPES, *_ALIASES)
-        for value in schema.values()
-    )
+    bare = all(map(_names_type, schema.values()))
     try:
         result = simple({"properties": schema} if bare and list(schema) != ["type"] else schema, 0)
         # The usual format checker would compile the patterns here.

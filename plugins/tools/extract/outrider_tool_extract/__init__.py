@@ -29,17 +29,26 @@ EXTRACT = Tool(
     category="web",
     description="Get tables, metadata or typed values from a page. With `schema`, what is not there is null.",
     parameters={
-        "url": text(),
-        "html": text(contentMediaType="text/html", maxLength=20 * 2**20),
-        "mode": choice(["metadata", "tables", "structured", "selector", "brand", "schema"]),
-        "schema": mapping("A JSON Schema."),
-        "named_schema": choice(NAMED),
-        "css_selector": text(maxLength=500),
+        "url": text("The page. A #fragment picks one entry of a manual."),
+        "html": text(
+            "Markup to read instead of `url`.", contentMediaType="text/html", maxLength=20 * 2**20
+        ),
+        "mode": choice(
+            ["metadata", "tables", "structured", "selector", "brand", "schema"],
+            "Default metadata; implied by a schema or selector.",
+        ),
+        "schema": mapping(
+            'A JSON Schema, or short: {"price": "number", "work_mem default": "string"}.'
+        ),
+        "named_schema": choice(NAMED, "A built-in schema."),
+        "css_selector": text("Get the text of its first match.", maxLength=500),
         "multiple": flag("Every match of css_selector."),
         "base_url": text("Where `html` came from."),
-        "use_auth": flag(),
+        "use_auth": flag("Use the stored login."),
         "execution_mode": choice(["cache", "default", "stealth"], "stealth: read in a browser."),
     },
+    unlisted=["html", "base_url", "use_auth", "execution_mode"],
+    suggestions={"prompt": "schema", "query": "schema", "selector": "css_selector"},
     positional=["url"],
     from_terminal=_from_terminal,
     output_schema=record(
@@ -52,6 +61,7 @@ EXTRACT = Tool(
         response_time_ms=integer(),
     ),
     run=lazy("outrider_tool_extract.run:run"),
+    lean=lazy("outrider_tool_extract.render:lean"),
     cuts=lazy("outrider_tool_extract.render:cuts"),
     render=_render,
     outputs=[

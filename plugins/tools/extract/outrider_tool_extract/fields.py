@@ -13,31 +13,40 @@ from outrider_lib_html import image_url
 from outrider_lib_schemas import fits, leaves, step
 
 from .facts import Fact, Facts, fit, in_card, in_markup, in_page
+from .lookup import Finding, Lookup
 from .source import Source, listed, text_of, words_of
 from .structures import tables
 from .values import date_in, machine_number, number_in, truth_in
 
 _CANDIDATES, _TRIAL_ROWS = 12, 4
 _MAX_CLASS_TEXT = 2000
+_ONE_NUMBER = re.compile(r"[-−$€£¥]?[\d.,]+[^\d(]{0,20}(?:\(.*\))?\.?")
 
 Filled = tuple[Any, Json]
 """A value and its provenance."""
 
 
 class Filler:
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, schema: Json) -> None:
+        self._source, self._schema = source, schema
+        self._lookup = Lookup(source.markdown, schema, source.anchor)
         self._language = source.served.root.attrs.sget("lang").lower() if source.served.root else ""
 
-    def fill(self, schema: Json) -> Filled:
-        return self._value("", schema, Facts(in_page(self._source)), "", top=True)
+    def fill(self) -> Filled:
+        return self._value("", self._schema, Facts(in_page(self._source)), "", top=True)
 
     def _value(self, name: str, schema: Json, facts: Facts, pointer: str, *, top: bool) -> Filled:
         """`top` is true for the page, and false inside a row or a card."""
         found = facts.about(*filter(None, (name, schema.get("title"))))[:_CANDIDATES]
         if schema["type"] == "object":
             return self._object(name, schema, facts, found, pointer, top=top)
+        finding = self._lookup.find(name, schema) if top else None
+        if finding:
+            # What the page declares for programs belongs to no other entry.
+            found = [fact for fact in found if fact.machine]
         if schema["type"] == "array":
+            if finding and finding.value:
+                found = [Fact(name, _items(finding.value), finding.origin, 1), *found]
             rows = self._rows if schema["items"]["type"] == "object" else self._list
             items, provenance = rows(schema["items"], found, pointer, top=top)
             items = (
@@ -51,10 +60,22 @@ class Filler:
                 if items and len(items) >= schema.get("minItems", 0)
                 else (None, {})
             )
+        if finding and (stated := self._stated(name, schema, finding)) is not None:
+            return stated, {pointer: finding.origin}
         for fact in found:
             if (value := self._plain(name, schema, fact.value, machine=fact.machine)) is not None:
                 return value, {pointer: fact.origin}
         return None, {}
+
+    def _stated(self, name: str, schema: Json, finding: Finding) -> Any:
+        if finding.value is None:
+            return None
+        if finding.value == "":
+            return "" if fits("", schema) else None
+        is_number = schema["type"] in ("number", "integer")
+        if is_number and not _ONE_NUMBER.fullmatch(finding.value):
+            return None
+        return self._plain(name, schema, finding.value, machine=False)
 
     def _object(
         self, name: str, schema: Json, facts: Facts, found: list[Fact], pointer: str, *, top: bool
@@ -62,6 +83,7 @@ class Filler:
         inner = [fact for fact in found if isinstance(next(iter(listed(fact.value)), None), dict)]
         own = Facts(in_markup(listed(inner[0].value)[0], inner[0].origin)) if inner else None
         data, provenance = {}, Json()
+        is_entry = top and self._lookup.is_entry(name)
         for key, field in schema["properties"].items():
             at = step(pointer, key)
             value, origins = self._value(key, field, own, at, top=False) if own else (None, {})
@@ -72,6 +94,7 @@ class Filler:
                 value is None
                 and name
                 and not own
+                and not (is_entry and self._lookup.find(f"{name} {key}", field))
                 and not any(fit(key, word) for word in ("name", "url", "description"))
             ):
                 value, origins = self._value(key, field, facts, at, top=top)
@@ -204,6 +227,13 @@ class Filler:
                     for at, origin in origins.items()
                 }
         return items, provenance
+
+
+def _items(value: str) -> str | list[str]:
+    """A default may be a list as code writes it."""
+    if not value.startswith(("[", "(")):
+        return value
+    return [single or double for single, double in re.findall(r"'([^']*)'|\"([^\"]*)\"", value)]
 
 
 def _escaped(node: LexborNode) -> str:

@@ -35,7 +35,7 @@ def extract(markup: Markup, request: ExtractRequest) -> Json:
         return fill_named(source, request.named_schema)
     if request.schema:
         check_patterns(request.schema)
-        data, provenance = Filler(source).fill(request.schema)
+        data, provenance = Filler(source, request.schema).fill()
         return {"data": data, "provenance": provenance}
     if request.mode == "selector":
         return _selected(source, request)

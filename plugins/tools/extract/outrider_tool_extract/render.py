@@ -24,6 +24,17 @@ def _capped(value: Any, most: int) -> Any:
     return [_capped(item, most) for item in value[:most]] if isinstance(value, list) else value
 
 
+def lean(reply: Json) -> Json:
+    """Of the provenance, keep only which values a language model wrote."""
+    shown = {n: v for n, v in reply.items() if n not in ("provenance", "mode", "response_time_ms")}
+    origins = reply.get("provenance", {})
+    if written := {
+        at: origin for at, origin in origins.items() if origin.startswith("language model")
+    }:
+        shown["provenance"] = written
+    return shown
+
+
 def cuts(arguments: Json) -> list[Cut]:
     def lists(floor: int) -> Cut:
         return Cut(

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar, cast
+from urllib.parse import unquote
 
 import anyio
 
-from outrider import Call, Json, OutriderError, Reply, Request, View, compact, invalid
+from outrider import Call, Document, Json, OutriderError, Reply, Request, View, compact, invalid
 from outrider_lib_answers.llm import fallback_note, fill_gaps
 from outrider_lib_core import sandbox
 from outrider_lib_core.evidence import bm25, passages, plain, query_terms, terms
@@ -35,8 +36,8 @@ async def run(call: Call, arguments: Json) -> Json:
             markup = Markup(arguments["html"], request.base_url)
         if request.mode == "brand" and request.url:
             markup = replace(markup, linked_css=await _linked_css(call, markup))
-        if request.named_schema in NEED_MARKDOWN:
-            markup = replace(markup, markdown=await _markdown(call, markup))
+        if request.schema or request.named_schema in NEED_MARKDOWN:
+            markup = await _with_markdown(call, markup, request)
         reply = await _extract(call, markup, request)
         if request.schema and call.llm and any(value is None for _, value in leaves(reply["data"])):
             reply |= await _with_model(call, markup, request.schema, reply)
@@ -101,7 +102,19 @@ async def _linked_css(call: Call, markup: Markup) -> str:
     return "\n".join(sorted(sheets))
 
 
-async def _markdown(call: Call, markup: Markup) -> str:
+async def _with_markdown(call: Call, markup: Markup, request: ExtractRequest) -> Markup:
+    try:
+        document = await _document(call, markup)
+    except OutriderError:
+        if request.named_schema:
+            raise
+        # A caller's schema is also filled from the markup itself.
+        return markup
+    fragment = unquote((request.url or "").partition("#")[2])
+    return replace(markup, markdown=document.markdown, anchor=document.anchors.get(fragment))
+
+
+async def _document(call: Call, markup: Markup) -> Document:
     reply = Reply(
         await _work(call, modes.base_of, markup),
         headers={"content-type": "text/html; charset=utf-8"},
@@ -109,7 +122,7 @@ async def _markdown(call: Call, markup: Markup) -> str:
     )
     for extractor in call.host.extractors.values():
         if extractor.accepts(reply):
-            return (await extractor.extract(reply, View())).markdown
+            return await extractor.extract(reply, View())
     hint = "Install outrider-extractor-html."
     raise OutriderError("not_installed", "No installed extractor reads HTML.", hint, status=503)
 
@@ -124,7 +137,7 @@ def _relevant_text(heading: str, markdown: str, schema: Json) -> str:
 async def _with_model(call: Call, markup: Markup, schema: Json, reply: Json) -> Json:
     try:
         heading = await _work(call, modes.heading_of, markup)
-        markdown = await _markdown(call, markup)
+        markdown = markup.markdown or (await _document(call, markup)).markdown
         text = await anyio.to_thread.run_sync(_relevant_text, heading, markdown, schema)
         data, provenance = await fill_gaps(call, schema, reply["data"], text)
     except OutriderError as error:

@@ -71,11 +71,14 @@ class Markup:
     url: str | None
     linked_css: str = ""
     markdown: str = ""
+    anchor: int | None = None
+    """The offset in `markdown` that the address's fragment leads to."""
 
 
 class Source:
     def __init__(self, markup: Markup) -> None:
         self.html, self.markdown = markup.html, markup.markdown
+        self.anchor = markup.anchor
         self.url = markup.url or NOWHERE
         self.served = parse(markup.html)
         self.meta = meta_tags(self.served)

@@ -11,6 +11,7 @@ _NUMBER = re.compile(
     r"|\d+(?:[.,]\d+)*|\.\d+)([eE][-+]?\d{1,3}\b)?"
 )
 _SCALES = {
+    "hundred": 1e2,
     "thousand": 1e3,
     "k": 1e3,
     "million": 1e6,
@@ -20,7 +21,7 @@ _SCALES = {
     "B": 1e9,
     "trillion": 1e12,
 }
-_SCALE = re.compile(r" ?(thousand|million|billion|trillion|bn)\b|([kMB])\b")
+_SCALE = re.compile(r" ?(hundred|thousand|million|billion|trillion|bn)\b|([kMB])\b")
 _TRUTH = {
     True: r"true|yes|y|on|✓|✔|in ?stock|available|enabled|supported",
     False: r"false|no|n|off|✗|✘|out ?of ?stock|sold ?out|unavailable|disabled|unsupported",
