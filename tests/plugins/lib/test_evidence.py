@@ -49,7 +49,7 @@ def test_plain_text_has_no_targets():
     [("tokio select macro", "en"), ("Who founded Los Angeles?", "en"), ("", "en"), ("水位计", "zh"),
      ("Wie hoch ist der Pegel?", "de"), ("¿Cuál es la capital?", "es"), ("川の水位", "ja"),
      ("Quelle est la capitale du Mali ?", "fr"), ("уровень воды", "ru"), ("წყლის დონე", "und"),
-     ("la dolce vita", "und")],
+     ("de la casa", "und")],
 )  # fmt: skip
 def test_language(text, language):
     assert language_of(text) == language
