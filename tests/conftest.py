@@ -79,6 +79,7 @@ def env(tmp_path, web):
         "OUTRIDER_ENGINES": "searxng",
         "OUTRIDER_SEARXNG_URL": web.origin,
         "OUTRIDER_RERANKER": "none",
+        "OUTRIDER_MULTILINGUAL_RERANKER": "none",
         "OUTRIDER_EMBEDDER": "none",
         "OUTRIDER_CRAWL_DELAY_MS": "0",
     }

@@ -17,7 +17,11 @@ from outrider.testing.contracts import EngineContract
 
 ROOT = Path(__file__).parent.parent
 PROGRAM = [sys.executable, "-m", "outrider"]
-MODELS = {"reranker": "cross-encoder/ms-marco-MiniLM-L6-v2", "embedder": "Xenova/all-MiniLM-L6-v2"}
+MODELS = {
+    "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "multilingual_reranker": "none",
+    "embedder": "Xenova/all-MiniLM-L6-v2",
+}
 PARTIAL = "A partial index covers only the rows that satisfy its predicate, so it stays small."
 
 

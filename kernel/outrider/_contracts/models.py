@@ -9,6 +9,8 @@ from .part import Part
 class LocalModel(Part, Protocol):
     languages: Collection[str] | None = None
     """The ISO 639-1 codes of the languages that it reads, or None for any."""
+    on_demand: bool = False
+    """A large ranker that is installed and loaded only for languages that no earlier one reads."""
 
     async def load(self) -> str | None:
         """Get ready if that is quick. Return None when ready, or else the reason why not."""

@@ -19,6 +19,9 @@ def channel_flag(parser: ArgumentParser) -> None:
 
 def _warmup_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--models", action="store_true", help="the reranker and the embedder")
+    parser.add_argument(
+        "--multilingual", action="store_true", help="those, and the reranker for other languages"
+    )
     parser.add_argument("--browser", action="store_true", help="a browser, for script-built pages")
 
 

@@ -7,16 +7,21 @@ from outrider import Host, LocalModel, OutriderError
 
 
 async def run(host: Host, options: Namespace) -> int:
-    if options.models or not options.browser:
-        await warm_models(host)
+    if options.models or options.multilingual or not options.browser:
+        await warm_models(host, on_demand=options.multilingual)
     if options.browser:
         await _warm_browser(host)
     return 0
 
 
-async def warm_models(host: Host) -> None:
-    rankers: list[LocalModel | None] = [*host.rankers.values()]
-    models = [("reranker", ranker) for ranker in rankers or [None]]
+async def warm_models(host: Host, *, on_demand: bool = False) -> None:
+    models: list[tuple[str, LocalModel | None]] = [] if host.rankers else [("reranker", None)]
+    for ranker in host.rankers.values():
+        # A plugin's ranker need not inherit the protocol's default.
+        if not getattr(ranker, "on_demand", False):
+            models.append(("reranker", ranker))
+        elif on_demand:
+            models.append(("multilingual reranker", ranker))
     for role, model in [*models, ("embedder", host.embedder)]:
         if model is not None and model.lacks():
             print(f"Installing the {role}...", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""The cross-encoder and the embedder, on onnxruntime."""
+"""The cross-encoders and the embedder, on onnxruntime."""
 
 import os
 
@@ -11,15 +11,25 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 RERANKER = Setting(
     "RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2", "A hub name, a folder, or `none`."
 )
+MULTILINGUAL_RERANKER = Setting(
+    "MULTILINGUAL_RERANKER",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "For languages that `RERANKER` does not read; downloaded when the first comes. "
+    "A hub name, a folder, or `none`. `RERANKER=none` switches it off too.",
+)
 EMBEDDER = Setting("EMBEDDER", "Xenova/all-MiniLM-L6-v2", "A hub name, a folder, or `none`.")
 
 
 @hookimpl
 def rankers(host: Host) -> list[Ranker]:
-    from .models import CrossEncoder
+    from .models import CrossEncoder, MultilingualCrossEncoder
 
-    source = host.settings[RERANKER]
-    return [] if source.lower() == "none" else [CrossEncoder(host, source)]
+    source, multilingual = host.settings[RERANKER], host.settings[MULTILINGUAL_RERANKER]
+    if source.lower() == "none":
+        return []
+    if multilingual.lower() == "none" or multilingual == source:
+        return [CrossEncoder(host, source)]
+    return [CrossEncoder(host, source), MultilingualCrossEncoder(host, multilingual)]
 
 
 @hookimpl
@@ -32,4 +42,4 @@ def embedders(host: Host) -> list[Embedder]:
 
 @hookimpl
 def settings() -> list[Setting[str]]:
-    return [RERANKER, EMBEDDER]
+    return [RERANKER, MULTILINGUAL_RERANKER, EMBEDDER]

@@ -11,7 +11,7 @@ from .files import ModelFiles
 
 
 def build(files: ModelFiles, folder: Path) -> None:
-    shutil.copyfile(files.tokenizer, folder / "tokenizer.json")
+    shutil.copyfile(files.tokenizer, folder / files.tokenizer_name)
     (folder / "config.json").write_text(json.dumps(files.config), "utf-8")
     target = folder / "model.onnx"
     if files.format == "safetensors":

@@ -30,9 +30,10 @@ else:
 
 
 class Installer:
-    def __init__(self, host: Host, source: str, folder: Path) -> None:
+    def __init__(self, host: Host, source: str, folder: Path, warmup: str) -> None:
         self._host = host
         self._source = source
+        self._warmup = warmup
         self._state = InstallState(folder)
         self._command = [sys.executable, "-P", "-m", f"{__package__}.install", source, str(folder)]
         self._watcher: threading.Thread | None = None
@@ -127,5 +128,5 @@ class Installer:
         )
 
     def _failed(self, cause: str) -> str:
-        remedy = "Run `outrider warmup --models` to try again."
+        remedy = f"Run `{self._warmup}` to try again."
         return f"the model {self._source} could not be installed: {cause}. {remedy}"

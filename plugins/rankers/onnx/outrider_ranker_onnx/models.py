@@ -1,4 +1,4 @@
-"""The two models as the host sees them: getting ready, and answering off the event loop."""
+"""The models as the host sees them: getting ready, and answering off the event loop."""
 
 import hashlib
 from collections.abc import Collection, Sequence
@@ -11,17 +11,17 @@ import anyio
 from outrider import Embedder, Host, OutriderError, Ranker
 
 from . import EMBEDDER, RERANKER
+from .calibration import calibration_of
 from .languages import languages_of
 
 if TYPE_CHECKING:
     from .installer import Installer
     from .runtime import Runtime
 
-_REMEDY = "Run `outrider warmup --models` when online."
-
 
 class _Model:
     name = "onnx"
+    _warmup = "outrider warmup --models"
 
     def __init__(self, host: Host, source: str) -> None:
         self._host = host
@@ -47,14 +47,18 @@ class _Model:
         return None
 
     def lacks(self) -> str | None:
-        ready = self._folder.is_dir()
-        return None if ready else f"the model {self._source} is not downloaded. {_REMEDY}"
+        if self._folder.is_dir():
+            return None
+        return f"the model {self._source} is not downloaded. {self._remedy()}"
+
+    def _remedy(self) -> str:
+        return f"Run `{self._warmup}` when online."
 
     @cached_property
     def _installer(self) -> "Installer":
         from .installer import Installer
 
-        return Installer(self._host, self._source, self._folder)
+        return Installer(self._host, self._source, self._folder, self._warmup)
 
     async def install(self) -> None:
         if self.lacks():
@@ -83,7 +87,8 @@ class _Model:
     async def _ready(self) -> "Runtime":
         reason = await self.load()
         if self._runtime is None:
-            raise OutriderError("model_unavailable", f"No model: {reason}", _REMEDY, status=503)
+            message = f"No model: {reason}"
+            raise OutriderError("model_unavailable", message, self._remedy(), status=503)
         return self._runtime
 
 
@@ -97,9 +102,25 @@ class CrossEncoder(_Model, Ranker):
     async def score(self, query: str, texts: Sequence[str]) -> list[float]:
         runtime = await self._ready()
         async with self._turn:
-            return await anyio.to_thread.run_sync(
+            logits = await anyio.to_thread.run_sync(
                 runtime.score, query, texts, abandon_on_cancel=True
             )
+        calibration = calibration_of(Path(self._source).name)
+        return [calibration.apply(logit) for logit in logits]
+
+
+class MultilingualCrossEncoder(CrossEncoder):
+    name = "onnx-multilingual"
+    # After any plugin's ranker for one language, which spares the download.
+    priority = 90
+    on_demand = True
+    _warmup = "outrider warmup --multilingual"
+
+    def _languages(self) -> None:
+        """Its setting says that it reads any."""
+
+    def _remedy(self) -> str:
+        return f"The first question in another language fetches it, as does `{self._warmup}`."
 
 
 class SentenceEncoder(_Model, Embedder):

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer, Truncation
 
-_MAX_TOKENS = 256
-_MAX_CHARS = 16 * _MAX_TOKENS
+from .tokens import MAX_TOKENS, Tokens, load_tokenizer
+
+_MAX_CHARS = 16 * MAX_TOKENS
 _WORKERS = min(os.cpu_count() or 1, 4)
 _INPUT_TYPES = {"tensor(int32)": np.int32, "tensor(int64)": np.int64}
 
@@ -33,26 +33,22 @@ class Runtime:
             folder / "model.onnx", options, providers=["CPUExecutionProvider"]
         )
         self._inputs = {node.name: _INPUT_TYPES[node.type] for node in self._session.get_inputs()}
-        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        self._tokenizer = load_tokenizer(folder)
         self._pool = ThreadPoolExecutor(_WORKERS)
 
-    def _encode(self, text: str | tuple[str, str]) -> Any:
-        return self._tokenizer.encode(
-            text, padding=None, truncation=Truncation(_MAX_TOKENS), encode_special_tokens=True
-        )
-
-    def _run(self, encoded: Any) -> Any:
+    def _run(self, encoded: Tokens) -> Any:
         columns = {
             "input_ids": encoded.ids,
             "token_type_ids": encoded.type_ids,
-            "attention_mask": encoded.attention_mask,
+            "attention_mask": [1] * len(encoded.ids),
         }
         feed = {name: np.array([columns[name]], kind) for name, kind in self._inputs.items()}
         return self._session.run(None, feed)[0][0]
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         pairs = [(query[:_MAX_CHARS], text[:_MAX_CHARS]) for text in texts]
-        return [float(logits[-1]) for logits in self._pool.map(self._run, map(self._encode, pairs))]
+        outputs = self._pool.map(self._run, map(self._tokenizer.encode, pairs))
+        return [float(logits[-1]) for logits in outputs]
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         pooled = self._pool.map(self._summed_states, [text[:_MAX_CHARS] for text in texts])
@@ -60,8 +56,8 @@ class Runtime:
 
     def _summed_states(self, text: str) -> Any:
         """A text that is longer than the model's window is read in halves, so that all of it counts."""
-        encoded = self._encode(text)
-        if len(encoded.ids) >= _MAX_TOKENS and len(text) > _MAX_TOKENS // 8:
+        encoded = self._tokenizer.encode(text)
+        if len(encoded.ids) >= MAX_TOKENS and len(text) > MAX_TOKENS // 8:
             middle = len(text) // 2
             cut = max(text.rfind(" ", middle // 2, middle), 0) or middle
             return self._summed_states(text[:cut]) + self._summed_states(text[cut:])
