@@ -209,6 +209,8 @@ def test_a_run_of_bold_link_targets_is_a_list_of_entries():
     markdown = whole("".join(map(entry.format, ("depth", "flow", "tide"))) + "<h2>End</h2><p>Bye.")
     assert markdown.endswith("**SET site.tide; GET tide;**\n: Sets tide.\n\n## End\n\nBye.")
     assert ": " not in whole(entry.format("depth"))
+    longer = '</p><a name="m"></a><b>SET mode</b> slow | steady | fast | flood<p>Sets the mode.'
+    assert whole(entry.format("depth") * 3 + longer).endswith("flood**\n: Sets the mode.")
 
 
 def test_anchors_lead_to_their_blocks():

@@ -36,9 +36,10 @@ def under_bold_lines(
     blocks: Sequence[Block], boxes: Sequence[Box], targets: Collection[int]
 ) -> Iterator[Entry]:
     """Find runs of bold paragraphs that links can lead to, as old manuals and FAQs have."""
-    terms = [i for i in sorted(targets) if i < len(blocks) and _is_bold_line(blocks[i], boxes)]
-    parents = {index: boxes[blocks[index].box].parent for index in terms}
-    counts = Counter(parents.values())
+    terms = [i for i in sorted(targets) if i < len(blocks) and _opens_bold(blocks[i])]
+    parents = {index: _container(blocks[index], boxes) for index in terms}
+    # Once there is such a run, a term with long arguments in plain type belongs to it too.
+    counts = Counter(parents[i] for i in terms if 2 * blocks[i].strong_chars >= len(blocks[i].text))
     terms = [index for index in terms if counts[parents[index]] >= _MIN_BOLD_ENTRIES]
     for index, following in pairwise([*terms, len(blocks)]):
         term = blocks[index]
@@ -49,9 +50,11 @@ def under_bold_lines(
         yield Entry([range(index, index + 1)], range(index + 1, end))
 
 
-def _is_bold_line(block: Block, boxes: Sequence[Box]) -> bool:
-    return (
-        boxes[block.box].tag == "p"
-        and block.markdown.startswith("**")
-        and len(block.text) <= min(2 * block.strong_chars, _MAX_TERM_CHARS)
-    )
+def _opens_bold(block: Block) -> bool:
+    return block.markdown.startswith("**") and len(block.text) <= _MAX_TERM_CHARS
+
+
+def _container(block: Block, boxes: Sequence[Box]) -> int:
+    """Old pages leave out a `<p>` here and there."""
+    box = boxes[block.box]
+    return box.parent if box.tag == "p" else block.box
