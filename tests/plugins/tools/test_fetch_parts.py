@@ -206,3 +206,23 @@ async def test_a_lean_page_has_a_hash_only_to_be_continued(fetch, web, part):
         reply = await fetch(detail="lean", max_tokens_out=400, **place, **part)
         text += reply["markdown"]
     assert (text, first["truncated"]) == (whole["markdown"], True)
+
+
+async def test_focus_takes_a_heading_or_an_operator_for_a_name(host, web):
+    text = (
+        "## DATABASES\n\n### TIME_ZONE\n\nDefault: None\n\n## TIME_ZONE\n\nDefault: Chicago\n\n"
+        "## Operators\n\n`json` `->` `text`\n: Gives json.\n\n`json` `->>` `text`\n: Gives text."
+    )
+    asked = {"url": web.add("/settings", markdown(text)), "detail": "lean"}
+    zones = (await host.call("fetch", asked | {"focus": "default TIME_ZONE"}))["markdown"]
+    operator = (await host.call("fetch", asked | {"focus": "what does ->> do?"}))["markdown"]
+    assert re.findall(r"Default: (\w+)", zones) == ["Chicago", "None"]
+    assert re.findall(r"Gives (\w+)", operator) == ["text"]
+
+
+async def test_the_name_of_the_page_is_not_looked_up(host, web):
+    text = (
+        "# pump_run\n\n## pump_run\n\nStarts a pump.\n\n## Options\n\n--jobs\n: Runs in parallel."
+    )
+    asked = {"url": web.add("/run", markdown(text)), "focus": "pump_run parallel"}
+    assert "Runs in parallel" in (await host.call("fetch", asked))["markdown"]

@@ -90,7 +90,7 @@ FETCH = Tool(
     ),
     parameters={
         "url": text("An #anchor gives only that entry.", minLength=1),
-        "focus": text("A question: return only the passages that answer it."),
+        "focus": text("A question: gives only its answers, each after its [citation_id]."),
         "section": text("A heading, term or path (A > B): return only that."),
         "section_index": integer("Which match of `section`, from 0.", minimum=0),
         "citation_id": text("In place of url: reopen this quote, in context."),

@@ -8,6 +8,7 @@ from outrider import Host, Page
 from outrider_lib_core.evidence import (
     Passage,
     Ranked,
+    Section,
     passages,
     query_terms,
     rank,
@@ -18,12 +19,13 @@ from outrider_lib_core.evidence import (
 
 from .sections import Span, folded, is_identifier, names_of, words_of
 
-_PASSAGES, _NEAREST_PASSAGES = 8, 2
-# Passages that score far below the best one only cost tokens.
+_PASSAGES, _FEWEST_PASSAGES, _NEAREST_PASSAGES = 8, 4, 2
+# Past the first few, passages that score far below the best one only cost tokens.
 _SHARE = 0.15
 # In so few words, even an ordinary one such as `port` is meant as a name.
 _LOOKUP_WORDS = 3
-_ENTRIES, _ENTRY_PASSAGES = 2, 5
+# A name that heads more entries than this, or longer ones, does not settle where to look.
+_ENTRIES, _ENTRY_CHARS = 2, 12_000
 _SCORE_STEP = 0.001
 NO_ANSWER = "Nothing on this page seems to answer that."
 
@@ -40,27 +42,38 @@ def _is_lookup(question: str) -> bool:
     return len(telling_words(question)) <= _LOOKUP_WORDS
 
 
-def _named_entries(question: str, page: Page, within: Span) -> list[Ranked]:
-    """Return the passages of entries that the question names; first those with its other words."""
-    markdown, words = page.markdown, words_of(question)
-    named = {folded(word) for word in words if is_identifier(word)}
-    if not named and _is_lookup(question):
-        named = {folded(word) for word in words_of(" ".join(telling_words(question)))}
-    if not named:
+def _named_entries(question: str, page: Page, within: Span) -> list[Section]:
+    """Return the terms or headings that the question names, the least nested first."""
+    names = [word for word in words_of(question) if is_identifier(word)]
+    if not names and _is_lookup(question):
+        names = words_of(" ".join(telling_words(question)))
+    if not names:
         return []
+    # The page's own subject tells none of its entries from another.
+    named = set(map(folded, names)) - set(map(folded, words_of(page.title)))
+    markdown = page.markdown
     found = [each for each in sections(markdown) if within[0] <= each.start < within[1]]
-    entries = [each for each in found if each.is_term and named & names_of(markdown, each)]
-    if not 0 < len(entries) <= _ENTRIES:
-        return []
-    cut = passages(markdown)
+    entries = [each for each in found if named & names_of(markdown, each)]
+    return sorted(entries, key=lambda entry: len(entry.path)) if len(entries) <= _ENTRIES else []
+
+
+def _pieces(question: str, page: Page, entries: list[Section]) -> list[Ranked]:
+    """Return the entries' passages, first those that have the question's other words."""
+    markdown, cut = page.markdown, passages(page.markdown)
     chosen: list[Passage] = []
     for entry in entries:
         names = names_of(markdown, entry)
-        asked = set(query_terms(" ".join(word for word in words if folded(word) not in names)))
+        others = [word for word in words_of(question) if folded(word) not in names]
+        asked = set(query_terms(" ".join(others)))
         pieces = [passage for passage in cut if entry.start <= passage.start < entry.end]
         pieces.sort(key=lambda piece: -len(asked & set(terms(markdown[piece.start : piece.end]))))
-        chosen += pieces[:_ENTRY_PASSAGES]
+        chosen += pieces[: _PASSAGES // len(entries)]
     return [Ranked(page, passage, 1.0) for passage in chosen]
+
+
+def _nearest(question: str, items: list[Ranked]) -> list[Ranked]:
+    asked = set(query_terms(question))
+    return [item for item in items[:_NEAREST_PASSAGES] if asked & set(terms(item.excerpt))]
 
 
 def _without_overlaps(items: list[Ranked]) -> list[Ranked]:
@@ -81,15 +94,17 @@ def _falling(items: list[Ranked]) -> list[Ranked]:
 
 
 async def focus(host: Host, question: str, page: Page, within: Span) -> Focus:
-    ranking = await rank(host, question, [page], within=within)
-    named = await anyio.to_thread.run_sync(_named_entries, question, page, within)
-    if not (named or ranking.answers):
-        return Focus(ranking.items[:_NEAREST_PASSAGES], False, ranking.note)
-    best = [item for item in ranking.items if item.score >= ranking.items[0].score * _SHARE]
-    if named and _is_lookup(question):
-        is_certain = any(map(is_identifier, words_of(question)))
+    entries = await anyio.to_thread.run_sync(_named_entries, question, page, within)
+    named = await anyio.to_thread.run_sync(_pieces, question, page, entries) if entries else []
+    is_short = all(entry.end - entry.start <= _ENTRY_CHARS for entry in entries)
+    looks_up = bool(named) and is_short and _is_lookup(question)
+    if looks_up and any(map(is_identifier, words_of(question))):
         # Other entries' defaults and limits are just what a reader would take for this one's.
-        items = named if is_certain else named + best
-    else:
-        items = best[:2] + named[:2] + best[2:]
+        return Focus(_falling(_without_overlaps(named)), True, None)
+    ranking = await rank(host, question, [page], within=within)
+    if not (looks_up or ranking.answers):
+        return Focus(named[:1] or _nearest(question, ranking.items), False, ranking.note)
+    sure, rest = ranking.items[:_FEWEST_PASSAGES], ranking.items[_FEWEST_PASSAGES:]
+    best = sure + [item for item in rest if item.score >= sure[0].score * _SHARE]
+    items = named + best if looks_up else best[:2] + named[:2] + best[2:]
     return Focus(_falling(_without_overlaps(items)[:_PASSAGES]), True, ranking.note)

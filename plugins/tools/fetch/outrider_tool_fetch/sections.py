@@ -13,8 +13,8 @@ _NUMBERING = re.compile(r"^(?:(?:chapter|section|part) )?[\dA-Z]{1,3}(?:\.\d+)*\
 _NEAR = 0.85
 _TERMS_END = re.compile(r"\n[ >]*: |\n\n")
 _ARGUMENTS = re.compile(r"\(.*|=\S*|\\?<[^<>]*>|\*[^*]+\*| [→:] .*")
-_NAME = re.compile(r"-{0,2}\w(?:[\w.-]*\w)?")
-_IDENTIFIER = re.compile(r"^-|[A-Za-z]\d*[_.]\w|[a-z][A-Z]")
+_NAME = re.compile(r"-{0,2}\w(?:[\w.-]*\w)?|[-<>=~!@#&|?]{2,}")
+_IDENTIFIER = re.compile(r"^\W|[A-Za-z]\d*[_.]\w|[a-z][A-Z]")
 _MAX_NAME_WORDS = 3
 # GitHub and other hosts of users' markdown put this before every id.
 _ID_PREFIX = "user-content-"
@@ -30,7 +30,7 @@ def words_of(text: str) -> list[str]:
 
 
 def is_identifier(name: str) -> bool:
-    """It is spelt as no ordinary word is: `work_mem`, `--soft`, `os.path`, `KeepAlive`."""
+    """It is spelt as no ordinary word is: `work_mem`, `--soft`, `->>`, `os.path`, `KeepAlive`."""
     return bool(_IDENTIFIER.search(name))
 
 
