@@ -77,7 +77,7 @@ class Call:
 
 async def _reply(tool: Tool, call: Call, values: Json) -> Json:
     reply = await tool.run(call, values)
-    return tool.lean(reply) if values["detail"] == "lean" else reply
+    return tool.lean(reply) if values.get("detail") == "lean" else reply
 
 
 class Host:
@@ -306,7 +306,7 @@ class Host:
             apart: Sequence[str] = ()
             if arguments.get("max_tokens_out") is None:
                 apart = tool.attachments
-                values["max_tokens_out"] = tool.default_budget(values["detail"])
+                values["max_tokens_out"] = tool.default_budget(values.get("detail"))
                 if not default_budget:
                     del values["max_tokens_out"]
             call = replace(call, progress=progress, sampler=sampler, token=caller.token)

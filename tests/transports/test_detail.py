@@ -1,5 +1,7 @@
 """`detail`: who gets lean replies by default, and what MCP's tool list holds."""
 
+from dataclasses import replace
+
 import pytest
 from mcp import Client
 
@@ -57,6 +59,16 @@ async def test_mcp_is_lean_by_default_and_accepts_what_it_does_not_list(noting):
     assert (list(fields), fields["max_tokens_out"]["default"]) == (["topic", "max_tokens_out"], 150)
     assert lean.structured_content["seen"] == "lean given"
     assert full.structured_content["trace"] == "full None"
+
+
+async def test_a_tool_keeps_a_detail_of_its_own(make_host):
+    own = replace(NOTES, parameters={"detail": text("Any word.", default="some")}, unlisted=())
+    host = make_host({"test": plugin(tools=[own])})
+    async with host, Client(build(host, Caller.user())) as client:
+        listed = next(t for t in (await client.list_tools()).tools if t.name == "notes")
+        result = await client.call_tool("notes", {})
+    assert "detail" in listed.input_schema["properties"]
+    assert result.structured_content["trace"] == "some None"
 
 
 async def test_only_optional_parameters_are_unlisted(host):

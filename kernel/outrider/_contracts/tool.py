@@ -82,10 +82,11 @@ class Tool(Part):
             ("lean", "full"), "`lean` leaves out what a model does not need.", default="full"
         )
         budget = schema.integer("Caps the reply.", minimum=MIN_BUDGET, default=self.budget)
-        described = schema.record(**self.parameters, detail=detail, max_tokens_out=budget)
+        added = {"detail": self.parameters.get("detail", detail), "max_tokens_out": budget}
+        described = schema.record(**self.parameters | added)
         return described | ({"required": list(self.required)} if self.required else {})
 
-    def default_budget(self, detail: str) -> int:
+    def default_budget(self, detail: object) -> int:
         if detail == "lean" and self.lean_budget is not None:
             return self.lean_budget
         return self.budget

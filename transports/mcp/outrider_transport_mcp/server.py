@@ -37,9 +37,11 @@ def _describe(tool: Tool) -> types.Tool:
     schema["properties"]["max_tokens_out"] = integer(
         schema["properties"]["max_tokens_out"]["description"], default=tool.default_budget("lean")
     )
-    # The server's instructions name `detail` once, for all tools.
-    for name in (*tool.acting_parameters, *tool.unlisted, "detail"):
+    for name in (*tool.acting_parameters, *tool.unlisted):
         schema["properties"].pop(name, None)
+    if "detail" not in tool.parameters:
+        # The server's instructions name it once, for all tools.
+        schema["properties"].pop("detail", None)
     if tool.read_only:
         hints = types.ToolAnnotations(read_only_hint=True)
     else:
@@ -58,6 +60,12 @@ def _refuse_acting(tool: Tool, arguments: Json) -> None:
         if arguments.get(name):
             message = f"{tool.name} only reads here, so it does not take `{name}`."
             raise invalid(message, f"Call the tool `{other}` with them.")
+
+
+def _lean_by_default(tool: Tool, arguments: Json) -> Json:
+    if "detail" in tool.parameters or arguments.get("detail") is not None:
+        return arguments
+    return arguments | {"detail": "lean"}
 
 
 def _is_codex(context: ServerRequestContext[Any]) -> bool:
@@ -108,15 +116,13 @@ def build(host: Host, caller: Caller) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        arguments = dict(params.arguments or {})
-        if arguments.get("detail") is None:
-            arguments["detail"] = "lean"
+        arguments = params.arguments or {}
         try:
             tool = host.tool(params.name)
             _refuse_acting(tool, arguments)
             reply = await host.call(
                 params.name,
-                arguments,
+                _lean_by_default(tool, arguments),
                 caller=caller,
                 progress=context.session.report_progress,
                 sampler=Sampler.offered(context.session, context.request_id),
