@@ -23,8 +23,9 @@ _QUOTE_MARKS = str.maketrans(dict.fromkeys('"“”„«»‘’‚`´「」', "
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 # With its sign, its separators, a power, and the letters that touch it, as in 10k or v2.
 _NUMBER = re.compile(
-    r"(?:(?<![\w.)\]-])[-−.]|[A-Za-z]{1,12})?\d++"
-    r"(?:[.,:]\d++|[\u00a0\u2009\u202f]\d{3}(?!\d))*+(?:<sup>[-−]?\d++</sup>|[A-Za-z]++)?"
+    r"(?:(?<![\w.)\]-])[-−.]|(?<![A-Za-z])[A-Za-z]{1,12})?\d++"
+    r"(?:[.,:]\d++|[\u00a0\u2009\u202f]\d{3}(?!\d))*+"
+    r"(?:<sup>[-−]?\d++</sup>|[A-Za-z]{1,12}(?![A-Za-z]))?"
 )
 _REACH = 80
 
