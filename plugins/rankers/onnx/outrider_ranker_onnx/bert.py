@@ -54,11 +54,10 @@ class _Builder:
         return [self._weights[f"{layer}.LayerNorm.{part}"] for part in ("weight", "bias")]
 
     def _residual(self, state: str, skip: str, layer: str) -> str:
-        bias = self._weights[f"{layer}.dense.bias"]
-        inputs = self._times(state, f"{layer}.dense"), skip, *self._norm(layer), bias
-        return self.graph.add(
-            "SkipLayerNormalization", *inputs, domain=FUSED, epsilon=self._epsilon
-        )
+        # The fused SkipLayerNormalization takes several times as long as these steps.
+        summed = self.graph.add("Add", self._dense(state, f"{layer}.dense"), skip)
+        norm = self._norm(layer)
+        return self.graph.add("LayerNormalization", summed, *norm, epsilon=self._epsilon)
 
     def bert_embeddings(self) -> str:
         kinds = "word", "position", "token_type"

@@ -30,7 +30,11 @@ class Runtime:
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(
-            folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+            folder / "model.onnx",
+            options,
+            providers=["CPUExecutionProvider"],
+            # The fused operator is slower: it would take over a quarter of a model's time.
+            disabled_optimizers=["SkipLayerNormFusion"],
         )
         self._inputs = {node.name: _INPUT_TYPES[node.type] for node in self._session.get_inputs()}
         self._tokenizer = load_tokenizer(folder)
