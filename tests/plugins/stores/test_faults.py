@@ -197,4 +197,4 @@ def test_passages_and_terms_change_only_with_the_layout():
     text = "# Weirs\n\n" + "Rivers rise; max_connections, C++ and 水位 follow. " * 40
     text += "\n\n## Use\n\nRun it:\n\n```sh\ngauge --soft ->> x\n```\n\n| A | B |\n| --- | --- |\n| 1 | 2 |"
     entries = indexed_passages([(1, Page("https://a.test/", "Title", text, 0))])
-    assert (LAYOUT, content_hash(repr(entries))[:12]) == ("1", "23af183a1830")
+    assert (LAYOUT, content_hash(repr(entries))[:12]) == ("2", "765e2ef322b0")

@@ -96,7 +96,8 @@ async def test_it_opens_whole(make_host, old, tmp_path, store):
 async def test_its_pages_are_found_by_meaning(make_host, models, old):
     async with make_host(store="lancedb", **models) as host:
         reply = await host.call("cache", {"query": "feline", "mode": "hybrid"})
-    assert (reply["results"][0]["title"], "warning" in reply) == ("Cats", False)
+    assert reply["results"][0]["title"] == "Cats"
+    assert "embedded" not in reply.get("warning", "")
 
 
 async def test_its_watch_keeps_its_change_through_eviction_and_raises_no_other(make_host, old, web):

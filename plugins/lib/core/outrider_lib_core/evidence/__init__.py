@@ -1,32 +1,36 @@
 """From pages to evidence: terms, passages, ranking and citations."""
 
 from .citation_ids import CitationId, citation_id, parse_citation_id
+from .confidence import confidence
 from .keywords import Bm25, best_span, bm25, fuse
 from .languages import UNKNOWN_LANGUAGE, language_of
 from .markup import plain, without_targets
 from .models import Scores, cosines, model_failure, reads, rerank
 from .outline import Section, headings, sections
-from .passages import Passage, passages
+from .passages import Passage, passage_at, passages, with_context
 from .quotes import (
     CLIP_BEST_QUOTE,
     citation_fields,
     cite,
     evidence_item,
     fewer_quotes,
+    fitting,
     lean_evidence,
     quote_link,
     to_tags,
 )
-from .ranking import Ranked, Ranking, rank
+from .ranking import NOTHING_ANSWERS, Leads, Ranked, Ranking, rank
 from .sentences import paragraph_end, sentences
 from .terms import names_in, query_terms, telling_words, terms
 from .verdicts import judge
 
 __all__ = [
     "CLIP_BEST_QUOTE",
+    "NOTHING_ANSWERS",
     "UNKNOWN_LANGUAGE",
     "Bm25",
     "CitationId",
+    "Leads",
     "Passage",
     "Ranked",
     "Ranking",
@@ -37,9 +41,11 @@ __all__ = [
     "citation_fields",
     "citation_id",
     "cite",
+    "confidence",
     "cosines",
     "evidence_item",
     "fewer_quotes",
+    "fitting",
     "fuse",
     "headings",
     "judge",
@@ -49,6 +55,7 @@ __all__ = [
     "names_in",
     "paragraph_end",
     "parse_citation_id",
+    "passage_at",
     "passages",
     "plain",
     "query_terms",
@@ -61,5 +68,6 @@ __all__ = [
     "telling_words",
     "terms",
     "to_tags",
+    "with_context",
     "without_targets",
 ]

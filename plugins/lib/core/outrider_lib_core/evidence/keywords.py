@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -13,13 +13,23 @@ from .terms import query_terms, terms
 T = TypeVar("T", bound=Hashable)
 _K1, _B = 1.2, 0.6
 _RRF_K = 60
+# On pages about one subject, its name is in every passage, and still worth having.
+_LEAST_WEIGHT = 1.5
 
 
 class Bm25:
     """`holders` says how many of `total` texts have each wanted term."""
 
     def __init__(self, holders: Mapping[str, int], total: int) -> None:
+        self.total = total
+        self.lacks_a_term = 0 in holders.values()
         self._weights = {t: math.log(1 + (total - n + 0.5) / (n + 0.5)) for t, n in holders.items()}
+
+    def coverage(self, held: Collection[str]) -> float:
+        """Return the share of the wanted terms, by weight, that a text has."""
+        weights = {term: max(weight, _LEAST_WEIGHT) for term, weight in self._weights.items()}
+        found = sum(weight for term, weight in weights.items() if term in held)
+        return found / (sum(weights.values()) or 1.0)
 
     def of_counts(self, counts: Mapping[str, int], relative_length: float) -> float:
         damping = _K1 * (1 - _B + _B * relative_length)

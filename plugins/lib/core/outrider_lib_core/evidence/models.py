@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from outrider import Host, LocalModel, OutriderError, Ranker
 
 from .languages import language_of
+from .vectors import Vectors
 
-_SURE_LOGIT = 4.0
 # Far beyond certainty, and small enough for `math.exp`.
 _MAX_LOGIT = 100.0
 
@@ -60,12 +60,8 @@ async def rerank(
     question: str,
     texts: Sequence[str],
     languages: Collection[str],
-    settle_after: int | None = None,
 ) -> Scores:
-    """Return the logits of the first ranker, by priority, that reads all `languages` and works.
-
-    If the first `settle_after` texts hold a sure answer, only they are scored.
-    """
+    """Return the logits of the first ranker, by priority, that reads all `languages` and works."""
     if not texts:
         return Scores([])
     failures: list[str] = []
@@ -76,9 +72,7 @@ async def rerank(
         try:
             if not await _is_ready_for(ranker, languages):
                 continue
-            logits = await _logits(ranker, question, texts[: settle_after or None])
-            if len(logits) < len(texts) and max(logits) < _SURE_LOGIT:
-                logits += await _logits(ranker, question, texts[len(logits) :])
+            logits = await _logits(ranker, question, texts)
         except Exception as error:
             failures.append(model_failure(host, f"the ranker {ranker.name}", error))
             continue
@@ -87,19 +81,31 @@ async def rerank(
     return Scores(note=f"Ranked by keywords alone: {' '.join(failures)}" if failures else None)
 
 
-async def cosines(host: Host, text: str, others: Sequence[str]) -> Scores:
-    """Return how near in meaning each of `others` is, if the embedder reads `text`'s language."""
+async def _cosines(
+    host: Host, text: str, others: Sequence[str], languages: Collection[str], instead: str
+) -> Scores:
     embedder = host.embedder
     if embedder is None:
         return Scores()
     try:
-        if not await _is_ready_for(embedder, [language_of(text)]):
+        if not await _is_ready_for(embedder, languages):
             return Scores()
-        own, *vectors = await embedder.embed([text, *others])
+        own, *vectors = await host.shared(Vectors).of(embedder, [text, *others])
         values = [float(sum(a * b for a, b in zip(own, each, strict=True))) for each in vectors]
-        if len(values) != len(others) or not all(map(math.isfinite, values)):
-            raise _unusable(f"the embedder {embedder.name} did not give one vector for each text.")
+        if not all(map(math.isfinite, values)):
+            raise ValueError("a vector is not finite")
     except Exception as error:
         failure = model_failure(host, f"the embedder {embedder.name}", error)
-        return Scores(note=f"Compared by keywords alone: {failure}")
+        return Scores(note=f"{instead}: {failure}")
     return Scores(values)
+
+
+async def cosines(host: Host, text: str, others: Sequence[str]) -> Scores:
+    """Return how near in meaning each of `others` is, if the embedder reads `text`'s language."""
+    return await _cosines(host, text, others, [language_of(text)], "Compared by keywords alone")
+
+
+async def passage_cosines(
+    host: Host, question: str, texts: Sequence[str], languages: Collection[str]
+) -> Scores:
+    return await _cosines(host, question, texts, languages, "Ranked without the embedder")

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal
+
+from outrider import Page
 
 from .blocks import Block
 from .markup import link_texts, plain, visible_length
@@ -21,6 +24,8 @@ WHOLE_FACTOR = 4
 _SHORT = 0.3
 _MENU_LINK_SHARE = 0.6
 _PATH_TITLES = 4
+CACHED_PAGE_CHARS = 200_000
+_CONTEXT_TITLE_CHARS = 70
 _LINE = re.compile(r".+")
 _REFERENCE_TITLE = re.compile(
     r"[\d. ]*(?:references|bibliography|(?:table of )?contents|external links|further reading)",
@@ -170,3 +175,23 @@ def passages(markdown: str, size: int = PASSAGE_CHARS) -> list[Passage]:
         start, end = trim(markdown, 0, len(markdown))
         return [Passage(start, min(end, start + size))]
     return found
+
+
+_recent_passages = lru_cache(maxsize=128)(passages)
+
+
+def passage_at(markdown: str, start: int, end: int) -> Passage:
+    """Return a span with the headings and the kind of the passage in which it starts."""
+    cut = _recent_passages if len(markdown) < CACHED_PAGE_CHARS else passages
+    found = next((each for each in cut(markdown) if each.start <= start < each.end), None)
+    return replace(found, start=start, end=end) if found else Passage(start, end)
+
+
+def with_context(page: Page, passage: Passage) -> str:
+    """Return the text as a model should read it: a passage seldom names its own subject."""
+    text = " ".join(plain(page.markdown[passage.start : passage.end]).split())
+    title = page.title[:_CONTEXT_TITLE_CHARS]
+    nearest = (passage.heading or "").split(" > ")[-2:]
+    headings = [each for each in nearest if each not in title and not text.startswith(each[:40])]
+    header = f"{plain(passage.table_header)} " if passage.table_header else ""
+    return f"{' - '.join([title, *headings])}: {header}{text}"

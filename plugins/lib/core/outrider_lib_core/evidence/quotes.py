@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from urllib.parse import quote
 
-from outrider import Cut, Json, Page
+from outrider import Cut, Json, Page, count_tokens
 
 from .citation_ids import citation_id
 from .markup import plain, without_targets
@@ -44,6 +44,17 @@ def lean_evidence(item: Json) -> Json:
         "citation_id": item["citation_id"],
     }
     return {name: value for name, value in lean.items() if value or name == "excerpt"}
+
+
+def fitting(items: Sequence[Json], tokens: int) -> list[Json]:
+    """Return the best item, and each further one whose lean form still fits in `tokens`."""
+    kept: list[Json] = []
+    for item in items:
+        cost = count_tokens(lean_evidence(item))
+        if not kept or cost <= tokens:
+            kept.append(item)
+            tokens -= cost
+    return kept
 
 
 def quote_link(url: str, excerpt: str) -> str:
@@ -99,6 +110,7 @@ def _clip_first(reply: Json, size: int) -> Json:
     if "source_span" in first:
         start = first["source_span"]["start"]
         clipped["source_span"] = {"start": start, "end": start + len(clipped["excerpt"])}
+        clipped["citation_id"] = citation_id(first["content_hash"], **clipped["source_span"])
     return reply | {"evidence": [clipped, *rest]}
 
 

@@ -1,25 +1,60 @@
-"""Find the passages that answer a question: shortlist by BM25, then ask the cross-encoder."""
+"""Find the passages that answer a question: by keywords, a cross-encoder and an embedder."""
 
 import math
+import re
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import anyio
 
 from outrider import Host, Page
 
-from .keywords import bm25
+from .confidence import confidence
 from .languages import languages_of
-from .markup import plain
-from .models import rerank
-from .passages import Passage, passages
+from .models import passage_cosines, rerank
+from .passages import Passage, with_context
 from .sentences import Span
-from .terms import query_terms, terms
+from .shortlist import Candidate, Place, Shortlist, shortlist
 
-SHORTLIST = 24
-_CACHED_PAGE_CHARS = 200_000
+SHORTLIST = 32
+"""How many passages the cross-encoder reads. The embedder reads twice as many."""
+NOTHING_ANSWERS = "Nothing that was read seems to answer this."
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What each sign adds to a passage's merit.
+
+    They are round values near a fit on the questions of docs/benchmarks.md. Halving or doubling
+    any one of them moves that figure by three points at most.
+    """
+
+    logit: float = 0.25
+    cosine: float = 11.0
+    keywords: float = 1.2
+    opens_section: float = 0.5
+    title: float = 2.0
+    """Where a section's title is the question, its opening is the definition."""
+    named_entry: float = 1.5
+    code: float = 0.2
+    code_for_how: float = 0.8
+    weak: float = -2.0
+    off_subject: float = -2.5
+    other_language: float = -2.0
+    sequel: float = -1.5
+    """The passage after a good one often holds the example or the remedy, in other words."""
+    logit_alone: float = 0.6
+    keywords_alone: float = 6.0
+
+
+_WEIGHTS = Weights()
+# A passage with this much less merit than the best scores 1/e of its score.
+_MERIT_SCALE = 4.0
+# The rest need not be read if the best few by keywords hold a sure answer that has no rival.
+_SETTLED_CONFIDENCE, _SETTLED_LEAD = 6.0, 2.0
+_LANGUAGE_SAMPLE = 4
+_ASKS_HOW = re.compile(r"\bhow (?:to|do I|can I|do you)\b|\b(?:example|command|syntax)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -27,7 +62,7 @@ class Ranked:
     page: Page
     passage: Passage
     score: float
-    """From 0 to 1."""
+    """From 0 to 1. The best passage has 0.5 or more if the pages answer the question."""
 
     @property
     def excerpt(self) -> str:
@@ -35,9 +70,7 @@ class Ranked:
 
     @property
     def with_context(self) -> str:
-        """The text as a model should read it: a passage seldom names its own subject."""
-        context = dict.fromkeys(filter(None, (self.page.title[:100], self.passage.heading)))
-        return f"{' - '.join(context)}: {plain(self.excerpt)}"
+        return with_context(self.page, self.passage)
 
 
 @dataclass(frozen=True)
@@ -45,42 +78,138 @@ class Ranking:
     items: list[Ranked]
     by_model: bool
     note: str | None = None
-    """A warning for the reply, if a ranker that should have answered did not."""
+    """A warning for the reply, if a model that should have answered did not."""
     languages: frozenset[str] = frozenset()
     """Of the question and the passages, if a model ranked them."""
 
     @property
     def answers(self) -> bool:
-        return bool(self.items) and (not self.by_model or self.items[0].score >= 0.2)
+        return any(item.score >= 0.5 for item in self.items)
 
 
-def _index(markdown: str) -> list[tuple[Passage, list[str]]]:
+@dataclass(frozen=True)
+class Leads:
+    """What an index knows beyond the pages' own words."""
+
+    places: Collection[Place] = ()
+    """Passages that the models should read even if no keyword matches."""
+    merits: Mapping[str, float] = field(default_factory=dict)
+    """Added to the passages of each address."""
+
+
+@dataclass
+class _Judged:
+    candidate: Candidate
+    prior: float
+    cosine: float | None = None
+    logit: float | None = None
+
+    @property
+    def text(self) -> str:
+        return with_context(self.candidate.page, self.candidate.passage)
+
+    @property
+    def merit(self) -> float:
+        keywords = self.candidate.keywords
+        if self.cosine is None and self.logit is None:
+            return self.prior + _WEIGHTS.keywords_alone * keywords
+        merit = self.prior + _WEIGHTS.keywords * keywords
+        if self.cosine is None:
+            return merit + _WEIGHTS.logit_alone * (self.logit or 0.0)
+        return merit + _WEIGHTS.cosine * self.cosine + _WEIGHTS.logit * (self.logit or 0.0)
+
+
+def _prior(candidate: Candidate, question: str, language: str, leads: Leads) -> float:
+    code = _WEIGHTS.code_for_how if _ASKS_HOW.search(question) else _WEIGHTS.code
+    signs = (
+        (candidate.opens_section, _WEIGHTS.opens_section),
+        (candidate.passage.kind == "code", code),
+        (candidate.is_named, _WEIGHTS.named_entry),
+        (candidate.is_weak, _WEIGHTS.weak),
+        (candidate.is_off_subject, _WEIGHTS.off_subject),
+        (candidate.language != language, _WEIGHTS.other_language),
+    )
+    merit = leads.merits.get(candidate.page.url, 0.0) + _WEIGHTS.title * candidate.title_likeness**2
+    return merit + sum(weight for holds, weight in signs if holds)
+
+
+def _best_first(judged: Sequence[_Judged]) -> list[_Judged]:
+    return sorted(judged, key=lambda each: -each.merit)
+
+
+def _confidence(found: Shortlist, judged: Sequence[_Judged]) -> float:
+    ordered = _best_first(judged)
+    # A menu that names the subject does not answer.
+    ordered = [each for each in ordered if not each.candidate.is_weak] or ordered
+    logit = max((each.logit for each in ordered if each.logit is not None), default=None)
+    cosine = max((each.cosine for each in ordered if each.cosine is not None), default=None)
+    return confidence(found.keywords, [each.candidate.terms for each in ordered], logit, cosine)
+
+
+def _is_settled(found: Shortlist, judged: Sequence[_Judged]) -> bool:
+    best, *others = _best_first(judged)
+    has_rival = any(best.merit - each.merit < _SETTLED_LEAD for each in others)
+    return not has_rival and _confidence(found, judged) >= _SETTLED_CONFIDENCE
+
+
+def _ranked(found: Shortlist, judged: Sequence[_Judged], size: int) -> list[Ranked]:
+    if not judged:
+        return []
+    merits = {id(each.candidate): (each.merit, each.candidate) for each in judged}
+    for each in judged:
+        sequel, merit = each.candidate.sequel, each.merit + _WEIGHTS.sequel
+        if sequel and not sequel.is_weak and merit > merits.get(id(sequel), (-math.inf,))[0]:
+            merits[id(sequel)] = merit, sequel
+    ordered = sorted(merits.values(), key=lambda pair: -pair[0])[:size]
+    # Halving the logit keeps the best scores apart instead of all rounding to 1.
+    best = 1 / (1 + math.exp(-_confidence(found, judged) / 2))
     return [
-        (passage, terms(f"{passage.heading or ''} {plain(markdown[passage.start : passage.end])}"))
-        for passage in passages(markdown)
+        Ranked(each.page, each.passage, best * math.exp((merit - ordered[0][0]) / _MERIT_SCALE))
+        for merit, each in ordered
     ]
 
 
-_recent_index = lru_cache(maxsize=64)(_index)
+@dataclass
+class _Models:
+    host: Host
+    question: str
+    languages: frozenset[str]
+    note: str | None = None
 
+    async def add_logits(self, judged: Sequence[_Judged]) -> bool:
+        texts = [each.text for each in judged]
+        logits = await rerank(self.host, self.question, texts, self.languages)
+        self.note = logits.note or self.note
+        for each, logit in zip(judged, logits.values or (), strict=False):
+            each.logit = logit
+        return logits.values is not None
 
-def _shortlist(question: str, pages: Sequence[Page], size: int, within: Span) -> list[Ranked]:
-    found: list[tuple[Page, Passage]] = []
-    documents: list[list[str]] = []
-    seen: set[str] = set()
-    for page in pages:
-        index = _recent_index if len(page.markdown) < _CACHED_PAGE_CHARS else _index
-        title = terms(page.title)
-        for passage, words in index(page.markdown):
-            text = page.markdown[passage.start : passage.end]
-            if text not in seen and within[0] <= passage.start < within[1]:
-                seen.add(text)
-                found.append((page, passage))
-                documents.append(words + title)
-    scores = bm25(query_terms(question), documents)
-    order = sorted(range(len(found)), key=lambda i: -scores[i])[:size]
-    top = max(scores, default=0.0) or 1.0
-    return [Ranked(*found[i], scores[i] / top) for i in order]
+    async def add_cosines(self, judged: Sequence[_Judged]) -> bool:
+        texts = [each.text for each in judged]
+        near = await passage_cosines(self.host, self.question, texts, self.languages)
+        self.note = self.note or near.note
+        for number, each in enumerate(judged):
+            each.cosine = near.values[number] if near.values else None
+        return near.values is not None
+
+    async def read(
+        self, found: Shortlist, judged: list[_Judged], size: int, *, settle: bool
+    ) -> list[_Judged] | None:
+        """Return the passages that the ranker read, or None if there is no ranker to do so.
+
+        It reads the best few by keywords, then those that the embedder prefers of the rest.
+        """
+        count = max(size * 3 // 8, 1)
+        first, rest = judged[:count], judged[count:]
+        if not await self.add_logits(first):
+            return None
+        has_cosines = await self.add_cosines(first)
+        if settle and _is_settled(found, first):
+            return first
+        if has_cosines:
+            await self.add_cosines(judged)
+        rest = _best_first(rest)[: size - count]
+        return first + rest if await self.add_logits(rest) else first
 
 
 async def rank(
@@ -92,27 +221,27 @@ async def rank(
     *,
     by_model: bool = True,
     settle: bool = False,
+    leads: Leads | None = None,
 ) -> Ranking:
     """Return at most `size` passages of `pages`, the best first.
 
-    With `settle`, the second half of the shortlist is dropped if the first holds a sure answer.
+    With `settle`, the models read no further if the best few by keywords hold a sure answer.
     """
-    items = await anyio.to_thread.run_sync(
-        _shortlist, question, pages, size, within, abandon_on_cancel=True
+    leads = leads or Leads()
+    found = await anyio.to_thread.run_sync(
+        shortlist, question, pages, 2 * size, within, leads.places, abandon_on_cancel=True
     )
-    by_keywords = [item for item in items if item.score > 0]
-    if not (items and by_model and host.rankers):
-        return Ranking(by_keywords, by_model=False)
-    sample = " ".join(item.excerpt for item in items[:4])
-    languages = languages_of(question, sample)
-    texts = [item.with_context for item in items]
-    logits = await rerank(host, question, texts, languages, size // 2 if settle else None)
-    if logits.values is None:
-        return Ranking(by_keywords, by_model=False, note=logits.note)
-    scored = [
-        # Halving the logit keeps the best scores apart instead of all rounding to 1.
-        replace(item, score=1 / (1 + math.exp(-(logit + 2 * item.score - 1) / 2)))
-        for item, logit in zip(items, logits.values, strict=False)
-    ]
-    scored.sort(key=lambda item: -item.score)
-    return Ranking(scored, by_model=True, note=logits.note, languages=languages)
+    candidates = found.candidates
+    language = candidates[0].language if candidates else ""
+    judged = [_Judged(each, _prior(each, question, language, leads)) for each in candidates]
+    note = None
+    if judged and by_model and host.rankers:
+        leading = [each for each in judged if each.candidate.language == language]
+        sample = " ".join(each.text for each in leading[:_LANGUAGE_SAMPLE])
+        models = _Models(host, question, languages_of(question, sample))
+        read = await models.read(found, judged, size, settle=settle)
+        if read is not None:
+            return Ranking(_ranked(found, read, size), True, models.note, models.languages)
+        note = models.note
+    matching = [_Judged(each.candidate, each.prior) for each in judged if each.candidate.keywords]
+    return Ranking(_ranked(found, matching, size), by_model=False, note=note)

@@ -37,7 +37,7 @@ STOP_WORDS = frozenset(
     "there these they this those to was we were what when where which who whom whose why will with "
     "would you your".split()
 )
-_UNTELLING = STOP_WORDS | {"vs", "vs.", "versus"}
+_UNTELLING = STOP_WORDS | {"vs", "vs.", "versus", "many", "much"}
 _stemmers = threading.local()
 
 
@@ -84,7 +84,7 @@ def terms(text: str) -> list[str]:
 def query_terms(text: str) -> list[str]:
     """Return the distinct terms that carry a question's meaning."""
     words, symbols = _words(text), _symbols(text)
-    telling = [word for word in words if word not in STOP_WORDS]
+    telling = [word for word in words if word not in _UNTELLING]
     if not telling and not symbols:
         telling = words
     found = dict.fromkeys(term for word in telling for term in _terms_of(word))

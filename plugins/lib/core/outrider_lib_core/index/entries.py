@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from outrider import IndexedPassage, Page
 
-from ..evidence import Passage, passages, plain, terms
+from ..evidence import Passage, passages, terms, with_context
 
 LAYOUT = "2"
 """Raise it when passages or terms come out differently: every index is then rebuilt."""
@@ -12,11 +12,8 @@ LAYOUT = "2"
 
 def passage_texts(page: Page) -> list[tuple[Passage, str]]:
     """Return each passage with the text that stands for it. Every page has at least one."""
-    found = []
-    for passage in passages(page.markdown) or [Passage(0, 0)]:
-        context = " - ".join(dict.fromkeys(filter(None, (page.title[:100], passage.heading))))
-        found.append((passage, f"{context}: {plain(page.markdown[passage.start : passage.end])}"))
-    return found
+    found = passages(page.markdown) or [Passage(0, 0)]
+    return [(passage, with_context(page, passage)) for passage in found]
 
 
 def indexed_passages(pages: Iterable[tuple[int, Page]]) -> list[IndexedPassage]:

@@ -1,20 +1,22 @@
 """Search stored pages. The index finds candidates, and exact counts rank them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from outrider import Call, Filter, KeywordCandidates, OutriderError, Page, Scope, each_of
 
-from ..evidence import Bm25, Passage, query_terms
+from ..evidence import Bm25, Passage, confidence, query_terms
 from ..pages import index_soon
 from .indexer import Indexer
 
 # An index's own order is rough, so it gives more passages than are kept.
 _PASSAGES, _SPARE_PASSAGES = 60, 40
 _DEEPER = (1, 10, 100)
-# How much the whole page counts beside its passage; chosen on SciFact.
-_PAGE_WEIGHT = 2.0
+# How much the whole page counts beside its passage; chosen on SciFact and on manuals.
+_PAGE_WEIGHT = 1.0
+_PASSAGES_OF_A_PAGE = 3
 _EMBEDDING_SECONDS_IN_SERVER, _EMBEDDING_SECONDS_IN_COMMAND = 1.0, 30.0
 
 
@@ -31,6 +33,10 @@ class Matches:
     """The best passage of each page, the best first."""
     note: str | None = None
     """Why some pages were not searched."""
+    passages: Sequence[Match] = ()
+    """The best few passages of those same pages, the best first."""
+    answers: bool = True
+    """False if even the best passages have few of the query's words."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,7 @@ class _Scored:
     start: int
     end: int
     score: float
+    terms: Sequence[str] = ()
 
 
 def _best_first(scored: Iterable[_Scored]) -> list[_Scored]:
@@ -52,21 +59,19 @@ def _best_of_each_page(scored: Iterable[_Scored]) -> list[_Scored]:
     return list(best.values())
 
 
-def _score(wanted: Sequence[str], found: KeywordCandidates, keep: int) -> list[_Scored]:
+def _score(bm25: Bm25, found: KeywordCandidates, keep: int) -> list[_Scored]:
     if not found.passages:
         return []
-    bm25 = Bm25({term: found.frequencies.get(term, 0) for term in wanted}, found.total_passages)
     usual = found.total_terms / found.total_passages
     passages = _best_first(
-        _Scored(each.key, each.start, each.end, bm25.of_terms(each.terms, usual))
+        _Scored(each.key, each.start, each.end, bm25.of_terms(each.terms, usual), each.terms)
         for each in found.passages
     )[:keep]
     usual = found.total_terms / found.total_pages
     pages = {key: bm25.of_counts(p.counts, p.length / usual) for key, p in found.pages.items()}
-    return [
-        _Scored(each.key, each.start, each.end, each.score + _PAGE_WEIGHT * pages[each.key])
-        for each in passages
-    ]
+    return _best_first(
+        replace(each, score=each.score + _PAGE_WEIGHT * pages[each.key]) for each in passages
+    )
 
 
 async def _update(call: Call, scope: Scope) -> str | None:
@@ -87,13 +92,21 @@ async def _keys(call: Call, scope: Scope, where: Filter) -> Collection[int] | No
     return [key async for key in each_of(partial(call.host.store.archive.keys, scope, where))]
 
 
-async def _matches(call: Call, scope: Scope, best: Sequence[_Scored]) -> list[Match]:
+async def _matches(
+    call: Call, scope: Scope, scored: Sequence[_Scored], limit: int, note: str | None
+) -> Matches:
+    best = _best_of_each_page(scored)[:limit]
     pages = await call.host.store.archive.pages(scope, [each.key for each in best])
-    return [
-        Match(pages[each.key], Passage(each.start, each.end), each.score)
-        for each in best
-        if each.key in pages
-    ]
+    counts: Counter[int] = Counter()
+    firsts, passages = [], []
+    for each in _best_first(each for each in scored if each.key in pages):
+        counts[each.key] += 1
+        match = Match(pages[each.key], Passage(each.start, each.end), each.score)
+        if counts[each.key] == 1:
+            firsts.append(match)
+        if counts[each.key] <= _PASSAGES_OF_A_PAGE:
+            passages.append(match)
+    return Matches(firsts, note, passages)
 
 
 async def by_keywords(call: Call, scope: Scope, query: str, where: Filter, limit: int) -> Matches:
@@ -104,10 +117,12 @@ async def by_keywords(call: Call, scope: Scope, query: str, where: Filter, limit
         for factor in _DEEPER:  # One page can hold many of the best passages.
             keep = factor * max(_PASSAGES, 3 * limit)
             found = await call.host.store.index.search(scope, wanted, only, keep + _SPARE_PASSAGES)
-            best = _best_of_each_page(_score(wanted, found, keep))
-            if len(best) >= limit or len(found.passages) < keep:
+            bm25 = Bm25({t: found.frequencies.get(t, 0) for t in wanted}, found.total_passages)
+            scored = _score(bm25, found, keep)
+            if len({each.key for each in scored}) >= limit or len(found.passages) < keep:
                 break
-        return Matches(await _matches(call, scope, best[:limit]), note)
+        matches = await _matches(call, scope, scored, limit, note)
+        return replace(matches, answers=confidence(bm25, [each.terms for each in scored]) >= 0)
 
     return await call.host.shared(Indexer).repairing(search)
 
@@ -129,10 +144,10 @@ async def by_meaning(call: Call, scope: Scope, text: str, where: Filter, limit: 
         for factor in _DEEPER:
             count = 3 * factor * limit
             found = await host.store.index.nearest(scope, embedder.identity, vector, only, count)
-            best = _best_of_each_page(_Scored(n.key, n.start, n.end, n.cosine) for n in found)
-            if len(best) >= limit or len(found) < count:
+            scored = [_Scored(each.key, each.start, each.end, each.cosine) for each in found]
+            if len({each.key for each in scored}) >= limit or len(found) < count:
                 break
-        return Matches(await _matches(call, scope, best[:limit]), note)
+        return await _matches(call, scope, scored, limit, note)
 
     return await indexer.repairing(search)
 
