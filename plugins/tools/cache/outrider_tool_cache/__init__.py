@@ -20,14 +20,21 @@ def _render_cleared(reply: Json) -> str:
     return "\n".join(lines)
 
 
+def _render_row(row: Json) -> str:
+    from outrider_lib_core.evidence import without_targets
+
+    lines = [row.get("title"), f"  {row['url']}"]
+    if row.get("section_heading"):
+        lines.append(f"  {row['section_heading']}")
+    text = row.get("markdown") or without_targets(row.get("excerpt", ""))
+    lines.append("  > " + text.replace("\n", "\n  > "))
+    return "\n".join(filter(None, lines))
+
+
 def _render(reply: Json) -> str:
     if "cleared" in reply:
         return _render_cleared(reply)
-    rows = [
-        f"{row['title']}\n  {row['url']}\n  > "
-        + (row["markdown"] or row["excerpt"]).replace("\n", "\n  > ")
-        for row in reply.get("results", [])
-    ]
+    rows = [_render_row(row) for row in reply.get("results", [])]
     lines = [
         f"{row['seen_at']}  {row['content_hash']}  {row['title']}"
         for row in reply.get("history", [])
@@ -46,17 +53,17 @@ CACHE = Tool(
     category="kb",
     description="Search the pages read so far, offline and at once. Try it before `search`.",
     parameters={
-        "query": text(maxLength=2000),
-        "mode": choice(["fts", "hybrid"], "hybrid adds search by meaning.", default="fts"),
+        "query": text("A question or keywords.", maxLength=2000),
+        "mode": choice(["fts", "hybrid"], "hybrid adds meaning: better, slower.", default="fts"),
         "url_pattern": text("A glob: *example.com*", maxLength=2000),
         "since": text("An ISO date."),
-        "limit": integer(minimum=1, maximum=200, default=20),
+        "limit": integer("Results.", minimum=1, maximum=200, default=20),
         "history": text("A URL: list its snapshots."),
-        "stats": flag(),
+        "stats": flag("Count what is stored."),
         "check_changes": flag("Fetch the matching pages again."),
         "clear": flag("Erase the matching pages."),
         "dry_run": flag("With clear: only count."),
-        "include_full_markdown": flag(),
+        "include_full_markdown": flag("Add each page's text."),
         "use_auth": flag("Look among pages read signed in."),
     },
     positional=["query"],
@@ -65,6 +72,8 @@ CACHE = Tool(
             record(
                 url=text(),
                 title=text(),
+                section_heading=nullable(text()),
+                table_header=text(),
                 excerpt=text(),
                 source_span=record(start=integer(), end=integer()),
                 citation_id=text(),
@@ -100,6 +109,9 @@ CACHE = Tool(
         drop("results.content_hash", "results.fetched_at", "results.score", label="details"),
         drop("results.excerpt", "results.source_span", "results.citation_id", label="excerpts"),
     ],
+    lean=lazy("outrider_tool_cache.results:lean"),
+    lean_budget=1400,
+    unlisted=("since", "check_changes", "include_full_markdown", "use_auth"),
     render=_render,
     read_only=False,
     deadline=300,

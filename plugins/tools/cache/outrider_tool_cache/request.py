@@ -1,5 +1,6 @@
 """The arguments of `cache`."""
 
+import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Self
@@ -21,6 +22,8 @@ class CacheRequest:
     dry_run: bool
     include_full_markdown: bool
     use_auth: bool
+    lean: bool
+    budget: int
 
     @classmethod
     def parse(cls, arguments: Json) -> Self:
@@ -37,6 +40,8 @@ class CacheRequest:
             dry_run=arguments.get("dry_run", False),
             include_full_markdown=arguments.get("include_full_markdown", False),
             use_auth=arguments.get("use_auth", False),
+            lean=arguments["detail"] == "lean",
+            budget=arguments.get("max_tokens_out", sys.maxsize),
         )
         if request.clear:
             request._check_clear()

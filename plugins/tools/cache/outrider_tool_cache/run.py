@@ -5,8 +5,8 @@ from functools import partial
 import anyio
 
 from outrider import MB, Call, Filter, Json, OutriderError, Scope, clean_url, each_of
-from outrider_lib_core.evidence import best_span, citation_id
-from outrider_lib_core.index import Indexer, Match
+from outrider_lib_core.evidence import best_span
+from outrider_lib_core.index import Indexer, Match, Matches
 from outrider_lib_core.pages import (
     PageRequest,
     describe_change,
@@ -19,6 +19,7 @@ from outrider_lib_core.pages import (
 from .clear import clear
 from .patterns import search_glob
 from .request import CacheRequest
+from .results import results
 from .search import find
 
 _CHECKS_AT_ONCE = 4
@@ -35,17 +36,12 @@ async def run(call: Call, arguments: Json) -> Json:
     if request.history:
         return {"history": await _history(call, scope, clean_url(request.history))}
     if request.query:
-        matches, warning = await find(
-            call, scope, request.query, where, request.limit, hybrid=request.hybrid
-        )
+        found = await find(call, scope, request.query, where, request.limit, hybrid=request.hybrid)
     else:
-        matches, warning = await _newest(call, scope, where, request.limit), None
+        found = Matches(await _newest(call, scope, where, request.limit))
     if request.check_changes:
-        return {"changes": await _check(call, [match.page.url for match in matches], request)}
-    reply: Json = {"results": [_result(match, request) for match in matches]}
-    if warning:
-        reply["warning"] = warning
-    return reply
+        return {"changes": await _check(call, [match.page.url for match in found.items], request)}
+    return await anyio.to_thread.run_sync(results, found, request)
 
 
 async def _history(call: Call, scope: Scope, url: str) -> list[Json]:
@@ -76,21 +72,6 @@ async def _stats(call: Call, scope: Scope) -> Json:
 async def _newest(call: Call, scope: Scope, where: Filter, limit: int) -> list[Match]:
     pages = await call.host.store.archive.newest(scope, where, limit)
     return [Match(page, best_span(page.markdown, "", 0, 1000), 0) for page in pages]
-
-
-def _result(match: Match, request: CacheRequest) -> Json:
-    page = match.page
-    return {
-        "url": page.url,
-        "title": page.title,
-        "excerpt": page.markdown[match.passage.start : match.passage.end],
-        "source_span": {"start": match.passage.start, "end": match.passage.end},
-        "citation_id": citation_id(page.content_hash, match.passage.start, match.passage.end),
-        "content_hash": page.content_hash,
-        "score": float(f"{match.score:.3g}"),
-        "fetched_at": timestamp(page.fetched_at),
-        "markdown": page.markdown if request.include_full_markdown else "",
-    }
 
 
 async def _check(call: Call, urls: list[str], request: CacheRequest) -> list[Json]:

@@ -1,16 +1,29 @@
 """Search the store by keywords, or by keywords and meaning together."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import anyio
 
 from outrider import Call, Filter, Scope
-from outrider_lib_core.evidence import best_span, fuse, language_of, model_failure, plain, reads
-from outrider_lib_core.index import Match, by_keywords, by_meaning
+from outrider_lib_core.evidence import (
+    Leads,
+    best_span,
+    fuse,
+    language_of,
+    model_failure,
+    plain,
+    rank,
+    reads,
+)
+from outrider_lib_core.index import Match, Matches, by_keywords, by_meaning
 
 _PHRASE = re.compile(r'["“]([^"“”]+)["”]')
 _FUSION_DEPTH = 20
+_RERANKED_PAGES = 10
+# What the first page of the fused order gains in the ranking; chosen on SciFact.
+_FUSION_MERIT = 4.0
 
 
 def _phrases_first(matches: list[Match], query: str) -> list[Match]:
@@ -33,19 +46,46 @@ def _phrases_first(matches: list[Match], query: str) -> list[Match]:
     return holding + others
 
 
+def _best_of_each_page(matches: Iterable[Match]) -> list[Match]:
+    best: dict[str, Match] = {}
+    for match in matches:
+        best.setdefault(match.page.url, match)
+    return list(best.values())
+
+
+async def _reranked(call: Call, query: str, found: Matches, near: Matches) -> Matches:
+    """Rank the passages of the best pages as `search` would; the other pages follow them."""
+    by_url = {match.page.url: match for match in (*near.items, *found.items)}
+    fused = fuse([match.page.url for match in each.items] for each in (found, near))
+    if not fused:
+        return found
+    best = max(fused.values())
+    leads = Leads(
+        {(match.page.url, match.passage.start) for match in near.passages},
+        {url: _FUSION_MERIT * score / best for url, score in fused.items()},
+    )
+    pages = [by_url[url].page for url in fused][:_RERANKED_PAGES]
+    ranking = await rank(call.host, query, pages, leads=leads, settle=True)
+    note = found.note or near.note or ranking.note
+    by_fusion = [replace(by_url[url], score=score / best) for url, score in fused.items()]
+    if not ranking.by_model:
+        return Matches(by_fusion, note, by_fusion)
+    passages = [Match(item.page, item.passage, item.score) for item in ranking.items]
+    following = [replace(each, score=each.score * passages[-1].score) for each in by_fusion]
+    return Matches(_best_of_each_page([*passages, *following]), note, passages, ranking.answers)
+
+
 async def find(
     call: Call, scope: Scope, query: str, where: Filter, limit: int, *, hybrid: bool
-) -> tuple[list[Match], str | None]:
-    """Return the matches, and a warning if meaning could not play its whole part."""
+) -> Matches:
     quoted, warning = bool(_PHRASE.search(query)), None
     depth = max(limit, 100 if quoted else _FUSION_DEPTH if hybrid else 0)
-    near: list[Match] | None = None
+    near = Matches([])
 
     async def search_by_meaning() -> None:
         nonlocal near, warning
         try:
-            found = await by_meaning(call, scope, query, where, max(limit, _FUSION_DEPTH))
-            near, warning = found.items, found.note
+            near = await by_meaning(call, scope, query, where, max(limit, _FUSION_DEPTH))
         except Exception as error:
             # A fault of the store still fails the call, through the search by keywords.
             failure = model_failure(call.host, "The search by meaning", error)
@@ -58,11 +98,9 @@ async def find(
         elif hybrid:
             group.start_soon(search_by_meaning)
         found = await by_keywords(call, scope, query, where, depth)
-    matches, warning = found.items, found.note or warning
-    if near is not None:
-        by_url = {match.page.url: match for match in (*near, *matches)}
-        fused = fuse([match.page.url for match in ranking] for ranking in (matches, near))
-        matches = [replace(by_url[url], score=score) for url, score in fused.items()]
+    if hybrid:
+        found = await _reranked(call, query, found, near)
     if quoted:
-        matches = await anyio.to_thread.run_sync(_phrases_first, matches, query)
-    return matches[:limit], warning
+        items = await anyio.to_thread.run_sync(_phrases_first, found.items, query)
+        found = replace(found, items=items, passages=items)
+    return replace(found, items=found.items[:limit], note=warning or found.note)

@@ -29,10 +29,12 @@ FIND_SIMILAR = Tool(
     category="kb",
     description="Find pages like a URL or a concept, among stored pages and on the web.",
     parameters={
-        "url": text(),
-        "concept": text(maxLength=2000),
-        "mode": choice(["auto", "cache", "web-expansion", "crawl-rank"], default="auto"),
-        "max_results": integer(minimum=1, maximum=50, default=10),
+        "url": text("A page to match."),
+        "concept": text("Or a subject, in words.", maxLength=2000),
+        "mode": choice(
+            ["auto", "cache", "web-expansion", "crawl-rank"], "Where to look.", default="auto"
+        ),
+        "max_results": integer("Pages to list.", minimum=1, maximum=50, default=10),
         "include_cache": flag(),
         "include_cached": flag("The same as include_cache."),
         "include_web": flag(),
@@ -83,6 +85,11 @@ FIND_SIMILAR = Tool(
         shorten("results", floor=1),
         shorten("results.markdown"),
     ],
+    lean=lazy("outrider_tool_find_similar.lean:lean"),
+    unlisted=(
+        *("include_cache", "include_cached", "include_web", "threshold", "include_domains"),
+        *("exclude_domains", "include_ranking_debug", "include_full_markdown", "citation_format"),
+    ),
     render=_render,
     deadline=120,
     priority=15,

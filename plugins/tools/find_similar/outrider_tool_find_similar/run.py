@@ -6,7 +6,14 @@ from collections import Counter
 import anyio
 
 from outrider import Call, Json, Page, clean_url, origin_of
-from outrider_lib_core.evidence import citation_fields, evidence_item, fuse, telling_words
+from outrider_lib_core.evidence import (
+    Ranked,
+    citation_fields,
+    evidence_item,
+    fuse,
+    rank,
+    telling_words,
+)
 from outrider_lib_core.pages import PageRequest, read
 
 from . import COLD_START_THRESHOLD
@@ -15,6 +22,7 @@ from .signals import Seed, Signals, rank_linked_pages, search_store, search_web,
 
 _ENOUGH = 3
 _QUOTES = 3
+_SHORTLIST = 16
 
 
 async def _seed(call: Call, request: SimilarRequest) -> tuple[Seed, bool]:
@@ -61,12 +69,8 @@ async def run(call: Call, arguments: Json) -> Json:
             row | {"markdown": pages[row["url"]].markdown} if row["url"] in pages else row
             for row in results
         ]
-    quoted = [
-        (matches[row["url"]], row["relevance_score"]) for row in results if row["url"] in matches
-    ]
-    evidence = [
-        evidence_item(m.page, m.passage, score) for m, score in quoted[:_QUOTES] if m.passage.end
-    ]
+    stored = [pages[row["url"]] for row in results if row["url"] in matches]
+    evidence = await _evidence(call, seed, stored[:_QUOTES], signals)
     used = [
         name
         for name, found in (
@@ -99,6 +103,23 @@ async def run(call: Call, arguments: Json) -> Json:
     if request.citation_format:
         reply |= citation_fields(evidence, request.citation_format)
     return reply
+
+
+async def _evidence(call: Call, seed: Seed, pages: list[Page], signals: Signals) -> list[Json]:
+    """Quote the best passage of each page, and none if a concept is in no page at all."""
+    question = " ".join(seed.words) if seed.page else seed.text
+    # The words of a page are no question that a cross-encoder could read.
+    ranking = await rank(call.host, question, pages, _SHORTLIST, by_model=seed.page is None)
+    if ranking.note:
+        signals.warnings.append(ranking.note)
+    if pages and seed.page is None and not ranking.answers:
+        signals.warnings.append("No stored passage is clearly about this.")
+        return []
+    best: dict[str, Ranked] = {}
+    for item in ranking.items:
+        best.setdefault(item.page.url, item)
+    quotes = [best[page.url] for page in pages if page.url in best]
+    return [evidence_item(item.page, item.passage, item.score) for item in quotes]
 
 
 def _results(signals: Signals, pages: dict[str, Page], request: SimilarRequest) -> list[Json]:
