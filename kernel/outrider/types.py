@@ -54,6 +54,7 @@ class SearchReplyEvidence(TypedDict, total=False):
     title: str
     url: str
     section_heading: str | None
+    table_header: str
     excerpt: str
     score: float
     citation_id: str
@@ -101,6 +102,8 @@ class SearchReplyCitation(TypedDict, total=False):
     title: str
     snippet: str
     citation_id: str
+    source_span: SearchReplyEvidenceSourceSpan
+    content_hash: str
     link: str
 
 
@@ -329,6 +332,8 @@ class CacheOptions(TypedDict, total=False):
 class CacheReplyResult(TypedDict, total=False):
     url: str
     title: str
+    section_heading: str | None
+    table_header: str
     excerpt: str
     source_span: SearchReplyEvidenceSourceSpan
     citation_id: str

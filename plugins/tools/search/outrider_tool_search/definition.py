@@ -19,6 +19,7 @@ _EVIDENCE = record(
     title=text(),
     url=text(),
     section_heading=nullable(text()),
+    table_header=text("For rows that are cut off from it."),
     excerpt=text(),
     score=number(),
     citation_id=text(),
@@ -31,6 +32,8 @@ _CITATION = record(
     title=text(),
     snippet=text(),
     citation_id=text(),
+    source_span=record(start=integer(), end=integer()),
+    content_hash=text(),
     link=text("Opens the page at the quote."),
 )
 _RESULT = record(
@@ -63,24 +66,26 @@ SEARCH = Tool(
         "query": array(
             text(minLength=1, maxLength=2000), "One query, or variants.", minItems=1, maxItems=10
         ),
-        "max_results": integer(minimum=1, maximum=20, default=5),
-        "category": choice(["general", "news", "code", "docs", "papers", "images"]),
-        "include_domains": texts(maxItems=100),
-        "exclude_domains": texts(maxItems=100),
+        "max_results": integer("Pages to read.", minimum=1, maximum=20, default=5),
+        "category": choice(
+            ["general", "news", "code", "docs", "papers", "images"], "Picks the engines."
+        ),
+        "include_domains": texts("Only these sites.", maxItems=100),
+        "exclude_domains": texts("Not these sites.", maxItems=100),
         "time_range": choice(["day", "week", "month", "year"], "Undated pages pass."),
         "from_date": text("YYYY-MM-DD. Undated pages are dropped."),
-        "to_date": text(),
+        "to_date": text("YYYY-MM-DD."),
         "exact_match": flag("Keep only pages with the whole phrase."),
-        "country": text(),
-        "language": text(),
+        "country": text("Two letters."),
+        "language": text("Two letters."),
         "search_depth": choice(
             ["ultra-fast", "fast", "balanced", "deep"],
             "ultra-fast: stored pages only. fast: snippets only.",
             default="balanced",
         ),
         "format": choice(["answer", "stream_answer"], "Add a cited answer."),
-        "force_refresh": flag(),
-        "include_full_markdown": flag(),
+        "force_refresh": flag("Use nothing stored."),
+        "include_full_markdown": flag("Add each page's text."),
         "max_fetches": integer("Pages to read.", minimum=0, maximum=20),
         "include_content": flag("False reads no page."),
         "mode": choice(
@@ -148,6 +153,14 @@ SEARCH = Tool(
     run=lazy("outrider_tool_search.run:run"),
     cuts=lazy("outrider_tool_search.render:cuts"),
     render=lazy("outrider_tool_search.render:render"),
+    lean=lazy("outrider_tool_search.lean:lean"),
     budget=3000,
+    lean_budget=1400,
+    unlisted=(
+        *("to_date", "exact_match", "country", "include_full_markdown", "max_fetches"),
+        *("include_content", "mode", "search_engines", "agent_context", "include_favicon"),
+        *("include_images", "include_engine_outcomes", "max_highlights", "max_content_chars"),
+        *("content_max_chars", "max_total_chars", "citation_format"),
+    ),
     priority=10,
 )

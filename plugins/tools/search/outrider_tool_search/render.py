@@ -1,9 +1,32 @@
 """How a reply of `search` shrinks to a budget, and reads in a terminal."""
 
+from dataclasses import replace
 from textwrap import indent
 
 from outrider import Cut, Json, drop, shorten
-from outrider_lib_core.evidence import CLIP_BEST_QUOTE, fewer_quotes
+from outrider_lib_core.evidence import CLIP_BEST_QUOTE, fewer_quotes, without_targets
+
+
+def _fewer_passages() -> Cut:
+    from outrider_lib_answers import fewer_passages
+
+    return fewer_passages("answer")
+
+
+def _markdown_cut(floor: int) -> Cut:
+    """Shorten each page's markdown, and say so of each."""
+    plain_cut = shorten("results.markdown_content", floor)
+
+    def keep(reply: Json, count: int) -> Json:
+        rows = [
+            row | {"markdown_content": row["markdown_content"][:count], "content_truncated": True}
+            if len(row.get("markdown_content", "")) > count
+            else row
+            for row in reply["results"]
+        ]
+        return reply | {"results": rows}
+
+    return replace(plain_cut, keep=keep)
 
 
 def cuts(arguments: Json) -> list[Cut]:
@@ -18,47 +41,60 @@ def cuts(arguments: Json) -> list[Cut]:
         "response_time_ms",
     )
     return [
-        shorten("results.markdown_content", floor=1000),
+        _markdown_cut(floor=3000),
         drop("results.evidence_score", "results.freshness_signal", label="scores"),
         drop(*diagnostics, label="diagnostics"),
         shorten("images"),
-        drop("results.markdown_content"),
+        _markdown_cut(floor=600),
         drop("engine_warnings.hint", "citations.snippet", "highlights", label="diagnostics"),
         shorten("results.snippet", floor=80),
         fewer_quotes(floor=2),
+        _markdown_cut(floor=200),
         shorten("results", floor=3),
         drop("results.snippet", "citations.link", "engines_used", label="snippets"),
         drop("citations_xml"),
         shorten("results", floor=1),
         fewer_quotes(floor=1),
         drop("engine_warnings.message", "query", "total_time_ms", label="diagnostics"),
-        Cut(
-            "answer",
-            lambda r: r.get("answer", "").count("\n") + 1,
-            lambda r, n: r | {"answer": "\n".join(r["answer"].split("\n")[:n])},
-            1,
-        ),
+        *([_fewer_passages()] if arguments.get("format") else []),
+        drop("results.markdown_content"),
         shorten("citations"),
         shorten("results"),
         CLIP_BEST_QUOTE,
     ]
 
 
+def _quote(item: Json) -> str:
+    header = [item["table_header"]] if "table_header" in item else []
+    text = indent("\n".join([*header, without_targets(item["excerpt"])]), "  > ", lambda _: True)
+    return f"  {item['section_heading']}\n{text}" if item.get("section_heading") else text
+
+
+def _result(result: Json, marks: str, quotes: list[Json]) -> str:
+    text = "\n\n".join(map(_quote, quotes))
+    lines = [
+        f"{marks or ' - '} {result['title']}",
+        f"    {result['url']}",
+        result.get("image_url") and f"    image: {result['image_url']}",
+        result.get("fetch_failed") and f"    not read: {result['fetch_failed']}",
+        result.get("markdown_content") or text or indent(result.get("snippet", ""), "    "),
+    ]
+    return "\n".join(filter(None, lines))
+
+
 def render(reply: Json) -> str:
     parts = [reply["answer"]] if reply.get("answer") else []
-    numbers = {citation["url"]: citation["index"] for citation in reply["citations"]}
-    for result in sorted(reply["results"], key=lambda row: numbers.get(row["url"], 99)):
-        url = result["url"]
-        quotes = [item["excerpt"] for item in reply["evidence"] if item["url"] == url]
-        text = "\n\n".join(indent(quote, "  > ", lambda _: True) for quote in quotes)
-        lines = [
-            f"[{numbers[url]}] {result['title']}" if url in numbers else f" -  {result['title']}",
-            f"    {url}",
-            result.get("image_url") and f"    image: {result['image_url']}",
-            result.get("fetch_failed") and f"    not read: {result['fetch_failed']}",
-            result.get("markdown_content") or text or indent(result["snippet"], "    "),
-        ]
-        parts.append("\n".join(filter(None, lines)))
+    marks: dict[str, str] = {}
+    for citation in reply.get("citations", []):
+        marks[citation["url"]] = f"{marks.get(citation['url'], '')}[{citation['index']}]"
+    # An answer without a model is the quotes themselves.
+    evidence = [] if reply.get("synthesis_status") == "quotes" else reply.get("evidence", [])
+    places = list(dict.fromkeys([*marks, *(item["url"] for item in evidence)]))
+    rows = {row["url"]: row for row in reply.get("results", [])}
+    for url in dict.fromkeys([*places, *rows]):
+        if url in rows:
+            quotes = [item for item in evidence if item["url"] == url]
+            parts.append(_result(rows[url], marks.get(url, ""), quotes))
     notes = [f"{w['engine']}: {w['message']}" for w in reply.get("engine_warnings", [])]
     notes += filter(None, [reply.get("fallback_signal"), reply.get("warning")])
     parts = parts or ["No results."]

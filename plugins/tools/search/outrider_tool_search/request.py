@@ -49,6 +49,8 @@ class OutputOptions:
     include_engine_outcomes: bool
     max_page_chars: int
     max_total_chars: int
+    lean: bool
+    budget: int | None
 
     @classmethod
     def of(cls, arguments: Json) -> "OutputOptions":
@@ -63,6 +65,8 @@ class OutputOptions:
             include_engine_outcomes=arguments.get("include_engine_outcomes", False),
             max_page_chars=min(page_chars, arguments.get("max_content_chars") or page_chars),
             max_total_chars=arguments["max_total_chars"],
+            lean=arguments["detail"] == "lean",
+            budget=arguments.get("max_tokens_out"),
         )
 
 

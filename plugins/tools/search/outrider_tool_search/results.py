@@ -71,7 +71,7 @@ def nothing_read(candidates: Sequence[Candidate]) -> str | None:
 
 
 def highlights(evidence: Sequence[Json], citations: Sequence[Json]) -> list[Json]:
-    numbers = {citation["url"]: citation["index"] for citation in citations}
+    numbers = {citation["url"]: citation["index"] for citation in reversed(citations)}
     return [
         {
             "text": item["excerpt"],

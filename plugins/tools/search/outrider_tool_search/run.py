@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Literal
 import anyio
 
 from outrider import Call, Json, OutriderError
-from outrider_lib_core.evidence import Ranked, Ranking, citation_fields, evidence_item, rank
+from outrider_lib_core.evidence import NOTHING_ANSWERS, Ranked, Ranking, citation_fields, rank
 from outrider_lib_core.pages import PageRequest, read
 
-from . import results, scores
+from . import quotes, results, scores
 from .candidates import Candidate, merge, merge_mirrors
 from .engines import CACHE, EnginePool, from_cache, gather
 from .intent import understand
@@ -21,11 +21,8 @@ if TYPE_CHECKING:
     from outrider_lib_answers import CitedAnswer
 
 _CANDIDATES = 60
-_QUOTES = {"deep": 8}
-_SHORTLISTS = {"deep": 48}
+_SHORTLISTS = {"deep": 64}
 _PAGE_SECONDS = {"deep": 20.0}
-# Passages that score far below the best one only cost tokens.
-_QUOTE_SHARE = 0.1
 
 
 async def run(call: Call, arguments: Json) -> Json:
@@ -57,24 +54,28 @@ async def run(call: Call, arguments: Json) -> Json:
     scores.score_recency(candidates, request, understanding)
     ranking = await _rank(call, candidates, request)
     candidates = sorted(candidates, key=scores.final, reverse=True)[: request.max_results]
-    evidence = _quotes(ranking, candidates, output.max_highlights or _QUOTES.get(depth, 4))
-    reply: Json = {"query": request.first_query, "evidence": evidence}
-    answer = await _answer(call, request, ranking, candidates) if output.answer_format else None
+    ranking = replace(ranking, items=_from_shown(ranking, candidates))
+    answer = await _answer(call, request, ranking) if output.answer_format else None
+    notes = [ranking.note, context_note]
+    if offline and not candidates:
+        notes.append("No stored page matches; search online.")
+    if not ranking.answers and any(candidate.found for candidate in candidates):
+        notes.append(f"{NOTHING_ANSWERS} Try other words, or fetch a page that should.")
+    notes += [results.nothing_read(candidates), answer.warning if answer else None]
+    reply: Json = {"query": request.first_query, "evidence": []}
     if answer:
         status = "llm" if answer.by_llm else "quotes" if answer.found else "no_answer"
         reply |= {"answer": answer.text, "synthesis_status": status}
     reply |= results.results(candidates, output)
-    reply |= citation_fields(
-        (answer.cited.evidence if answer else []) + evidence, output.citation_format
-    )
-    if output.max_highlights:
-        reply["highlights"] = results.highlights(evidence, reply["citations"])
-    notes = [ranking.note, context_note]
-    if offline and not candidates:
-        notes.append("No stored page matches; search online.")
-    notes += [results.nothing_read(candidates), answer.warning if answer else None]
     if warning := " ".join(dict.fromkeys(filter(None, notes))):
         reply["warning"] = warning
+    evidence = reply["evidence"] = quotes.choose(ranking, request, reply | engines)
+    if answer:
+        reply |= answer.cited.fields(output.citation_format, evidence)
+    else:
+        reply |= citation_fields(evidence, output.citation_format)
+    if output.max_highlights:
+        reply["highlights"] = results.highlights(evidence, reply["citations"])
     total = round(1000 * (time.monotonic() - started))
     return (
         reply
@@ -146,7 +147,7 @@ async def _rank(call: Call, candidates: Sequence[Candidate], request: SearchRequ
     depth = request.depth
     settle = depth == "balanced" and request.output.max_highlights is None
     pages = [candidate.found.page for candidate in candidates if candidate.found]
-    size = max(_SHORTLISTS.get(depth, 24) // len(request.questions), 8)
+    size = max(_SHORTLISTS.get(depth, 32) // len(request.questions), 8)
     rankings = [
         await rank(call.host, q, pages, size, by_model=depth != "ultra-fast", settle=settle)
         for q in request.questions
@@ -167,26 +168,14 @@ def _from_shown(ranking: Ranking, shown: Sequence[Candidate]) -> list[Ranked]:
     return [item for item in ranking.items if item.page.url in urls]
 
 
-async def _answer(
-    call: Call, request: SearchRequest, ranking: Ranking, shown: Sequence[Candidate]
-) -> "CitedAnswer":
+async def _answer(call: Call, request: SearchRequest, ranking: Ranking) -> "CitedAnswer":
     from outrider_lib_answers import answer_from
 
     question = request.questions[0]
-    items = _from_shown(ranking, shown)
-    answer = await answer_from(call, question, replace(ranking, items=items))
-    answer = await answer.improved(call, question, items)
+    answer = await answer_from(call, question, ranking)
+    answer = await answer.improved(call, question, ranking.items)
     # A model's text is sent only once it has been checked.
     lines = answer.text.split("\n") if request.output.answer_format == "stream_answer" else []
     for number, line in enumerate(lines, 1):
         await call.progress(number, len(lines), line)
     return answer
-
-
-def _quotes(ranking: Ranking, shown: Sequence[Candidate], most: int) -> list[Json]:
-    items = _from_shown(ranking, shown)[:most]
-    return [
-        evidence_item(i.page, i.passage, i.score)
-        for i in items
-        if i.score >= items[0].score * _QUOTE_SHARE
-    ]
