@@ -1,5 +1,6 @@
 """The `outrider` program: it only finds the command that a plugin registered, and runs it."""
 
+import ctypes
 import gc
 import io
 import os
@@ -14,6 +15,15 @@ from ._errors import OutriderError, first_error
 from ._host import VERSION, Host
 
 INTERRUPTED = 130
+# glibc's M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
+_MALLOC_OPTIONS = {-1: 4 << 20, -3: 1 << 20, -8: 2}
+
+
+def _return_freed_memory() -> None:
+    """By itself glibc keeps a heap for each thread, as large as the largest page that it saw."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for option, value in _MALLOC_OPTIONS.items():
+            mallopt(option, value)
 
 
 async def _run(host: Host, command: Command, options: Namespace) -> int:
@@ -25,6 +35,7 @@ def main() -> int:
     argv = sys.argv[1:]
     # Imports and page conversion make many objects and few cycles; collecting less saves a tenth.
     gc.set_threshold(30_000, 20, 20)
+    _return_freed_memory()
     # Our matrices are small, and numpy's threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):

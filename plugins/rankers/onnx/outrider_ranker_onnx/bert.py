@@ -59,30 +59,19 @@ class _Builder:
         norm = self._norm(layer)
         return self.graph.add("LayerNormalization", summed, *norm, epsilon=self._epsilon)
 
-    def bert_embeddings(self) -> str:
-        kinds = "word", "position", "token_type"
-        state = self.graph.add(
-            "EmbedLayerNormalization",
-            "input_ids",
-            "token_type_ids",
-            *[self._weights[f"embeddings.{kind}_embeddings.weight"] for kind in kinds],
-            *self._norm("embeddings"),
-            domain=FUSED,
-            epsilon=self._epsilon,
-        )
-        self.graph.nodes[-1].output.append("mask_index")
-        return state
-
-    def roberta_embeddings(self, word_scales: Any) -> str:
+    def embeddings(self, word_scales: Any) -> str:
         add = self.graph.add
         rows = add("Cast", add("Gather", _WORD_TABLE, "input_ids"), to=TensorProto.FLOAT)
         words = add("Mul", rows, add("Gather", word_scales, "input_ids"))
-        # Positions are counted on from the padding token's id, and all tokens are of one type.
-        first = self._config["pad_token_id"] + 1
-        table = self._weights["embeddings.position_embeddings.weight"][first:]
-        table += self._weights["embeddings.token_type_embeddings.weight"][0]
-        positions = add("Slice", table, np.array([0]), add("Shape", "input_ids", start=1))
-        summed = add("Add", words, positions)
+        positions = self._weights["embeddings.position_embeddings.weight"]
+        types = self._weights["embeddings.token_type_embeddings.weight"]
+        if self._config["model_type"] == "bert":
+            words = add("Add", words, add("Gather", types, "token_type_ids"))
+        else:
+            # Positions are counted on from the padding token's id, and all tokens are of one type.
+            positions = positions[self._config["pad_token_id"] + 1 :] + types[0]
+        length = add("Shape", "input_ids", start=1)
+        summed = add("Add", words, add("Slice", positions, np.array([0]), length))
         return add("LayerNormalization", summed, *self._norm("embeddings"), epsilon=self._epsilon)
 
     def layer(self, state: str, layer: str) -> str:
@@ -150,22 +139,25 @@ def _write_word_table(weights: _Weights, words: int, file: Path) -> Any:
     return np.concatenate(scales)
 
 
-def _build_bert(weights: _Weights, config: dict[str, Any], target: Path) -> None:
-    builder = _Builder(weights, config)
-    output = builder.head(builder.encoder(builder.bert_embeddings()), "pooler.dense", "classifier")
-    _save_as_int8(builder.graph, [_tokens("input_ids"), _tokens("token_type_ids")], output, target)
+def build(source: Path, config: dict[str, Any], target: Path) -> None:
+    """The graph takes one unpadded text; it gives logits, or token states if it has no head.
 
-
-def _build_roberta(weights: _Weights, config: dict[str, Any], target: Path) -> None:
-    """The word table is a file of its own, which onnxruntime maps: unused rows take no memory."""
+    The word table is a file of its own, which onnxruntime maps: unused rows take no memory.
+    """
+    weights = _Weights(source)
     shape = [config["vocab_size"], config["hidden_size"]]
     scales = _write_word_table(weights, config["vocab_size"], target.with_name(_WORD_TABLE))
     builder = _Builder(weights, config)
-    states = builder.encoder(builder.roberta_embeddings(scales))
-    output = builder.head(states, "classifier.dense", "classifier.out_proj")
+    states = builder.encoder(builder.embeddings(scales))
+    inputs = [_tokens("input_ids")]
+    if config["model_type"] == "bert":
+        inputs.append(_tokens("token_type_ids"))
+        output = builder.head(states, "pooler.dense", "classifier")
+    else:
+        output = builder.head(states, "classifier.dense", "classifier.out_proj")
     # The quantiser would load and copy the table, so it is only an input until that is done.
     stand_in = helper.make_tensor_value_info(_WORD_TABLE, TensorProto.INT8, shape)
-    _save_as_int8(builder.graph, [_tokens("input_ids"), stand_in], output, target)
+    _save_as_int8(builder.graph, [*inputs, stand_in], output, target)
     model = onnx.load(target)
     model.graph.input.pop()
     table = model.graph.initializer.add(
@@ -173,11 +165,3 @@ def _build_roberta(weights: _Weights, config: dict[str, Any], target: Path) -> N
     )
     table.external_data.add(key="location", value=_WORD_TABLE)
     onnx.save(model, target)
-
-
-def build(weights: Path, config: dict[str, Any], target: Path) -> None:
-    """The graph takes one unpadded text; it gives logits, or token states if it has no head."""
-    if config["model_type"] == "bert":
-        _build_bert(_Weights(weights), config, target)
-    else:
-        _build_roberta(_Weights(weights), config, target)
