@@ -5,6 +5,7 @@ from dataclasses import replace
 from outrider import Json, count_tokens
 from outrider_lib_core.evidence import (
     NOTHING_ANSWERS,
+    Ranked,
     evidence_item,
     fitting,
     lean_evidence,
@@ -26,7 +27,7 @@ def _placed(match: Match) -> Match:
     return replace(match, passage=passage)
 
 
-def _row(match: Match, request: CacheRequest) -> Json:
+def _row(match: Match | Ranked, request: CacheRequest) -> Json:
     return evidence_item(match.page, match.passage, match.score) | {
         "score": float(f"{match.score:.3g}"),
         "fetched_at": timestamp(match.page.fetched_at),
@@ -48,15 +49,16 @@ def results(found: Matches, request: CacheRequest) -> Json:
     matches = [_placed(match) for match in found.passages[:most]]
     matches = [match for match in matches if match.score >= matches[0].score * _SHARE_OF_BEST]
     matches.sort(key=lambda match: match.passage.kind == "menu")
-    rows = [_row(match, request) for match in matches]
-    return reply | {"results": fitting(rows, request.budget - count_tokens(reply))}
+    quotes = [Ranked(match.page, match.passage, match.score) for match in matches]
+    fitted = fitting(quotes, request.budget - count_tokens(reply))
+    return reply | {"results": [_row(quote, request) for quote in fitted]}
 
 
 def _lean_row(row: Json) -> Json:
-    # Without a heading, only the title says what the page is.
+    # With no list of pages beside it, a quote keeps its page's title, as a heading or by itself.
     title = {} if row["section_heading"] else {"title": row["title"]}
     markdown = {"markdown": row["markdown"]} if row["markdown"] else {}
-    return title | lean_evidence(row) | markdown
+    return title | lean_evidence(row | {"title": ""}) | markdown
 
 
 def lean(reply: Json) -> Json:

@@ -16,6 +16,10 @@ def _result(row: Json, quoted: set[str]) -> Json:
     return {name: row[name] for name in names if row.get(name) or name in ("title", "url")}
 
 
+def lean_results(rows: list[Json], quoted: set[str]) -> list[Json]:
+    return [_result(row, quoted) for row in rows]
+
+
 def lean(reply: Json) -> Json:
     citations = reply.get("citations", []) if "answer" in reply else []
     # Only the answer's own citations name a span.
@@ -26,5 +30,5 @@ def lean(reply: Json) -> Json:
         names = ("index", "url", "citation_id")
         short["citations"] = [{name: each[name] for name in names} for each in citations]
     short["evidence"] = [lean_evidence(item) for item in reply["evidence"]]
-    short["results"] = [_result(row, quoted) for row in reply["results"]]
+    short["results"] = lean_results(reply["results"], quoted)
     return short | {name: reply[name] for name in _ASKED_FOR if name in reply}

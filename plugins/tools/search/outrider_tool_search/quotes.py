@@ -1,10 +1,10 @@
 """Which of the ranked passages a reply quotes."""
 
 from outrider import Json, count_tokens
-from outrider_lib_core.evidence import Ranking, evidence_item, fitting
+from outrider_lib_core.evidence import Ranked, Ranking, evidence_item, fitting
 
 from .definition import SEARCH
-from .lean import lean
+from .lean import lean, lean_results
 from .request import SearchRequest
 
 _QUOTES, _DEEP_QUOTES = 4, 8
@@ -16,12 +16,13 @@ _SHARE_OF_BEST = 0.2
 
 def choose(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Json]:
     """Fill the budget that `reply` leaves. If nothing answers, give only the nearest passage."""
-    output = request.output
-    items = [
-        evidence_item(item.page, item.passage, item.score)
-        for item in ranking.items
-        if item.score >= ranking.items[0].score * _SHARE_OF_BEST
-    ]
+    chosen = _chosen(ranking, request, reply)
+    return [evidence_item(item.page, item.passage, item.score) for item in chosen]
+
+
+def _chosen(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Ranked]:
+    output, budget = request.output, request.output.budget
+    items = [i for i in ranking.items if i.score >= ranking.items[0].score * _SHARE_OF_BEST]
     if output.max_highlights:
         return items[: output.max_highlights]
     if output.lean and reply.get("synthesis_status") in ("quotes", "no_answer"):
@@ -29,10 +30,15 @@ def choose(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Json]:
         return []
     if not ranking.answers:
         return items[:1]
-    if output.lean and output.budget and not output.include_full_markdown:
-        unquoted = lean(reply | {"evidence": items})
-        return fitting(items, output.budget - count_tokens(unquoted | {"evidence": []}))
     count = _DEEP_QUOTES if request.depth == "deep" else _QUOTES
-    if output.budget and not output.include_full_markdown:
-        count += max(output.budget - SEARCH.budget, 0) // _TOKENS_A_QUOTE
-    return items[:count]
+    if budget is None or output.include_full_markdown:
+        return items[:count]
+    if not output.lean:
+        return items[: count + max(budget - SEARCH.budget, 0) // _TOKENS_A_QUOTE]
+    # A quoted page needs no snippet, so what is left depends on which are quoted.
+    chosen = items
+    for _ in range(2):
+        quoted = {item.page.url for item in chosen}
+        rest = lean(reply) | {"results": lean_results(reply["results"], quoted)}
+        chosen = fitting(chosen, budget - count_tokens(rest))
+    return chosen

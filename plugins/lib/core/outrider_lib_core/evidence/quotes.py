@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from outrider import Cut, Json, Page, count_tokens
 from .citation_ids import citation_id
 from .markup import plain, without_targets
 from .passages import Passage
+from .ranking import Ranked
 
 _SNIPPET_CHARS = 100
 _FRAGMENT_WORDS = 5
@@ -34,26 +36,62 @@ def evidence_item(page: Page, passage: Passage, score: float) -> Json:
     return item
 
 
+def _lean_heading(item: Json, excerpt: str) -> str:
+    """Leave out the term with which the quote opens, and a top heading that is the page's title."""
+    titles = (item.get("section_heading") or "").split(" > ")
+    opening = "".join(filter(str.isalnum, excerpt[: 2 * len(titles[-1]) + 20]))
+    own = "".join(filter(str.isalnum, titles[-1]))
+    if len(titles) > 1 and own and opening.startswith(own):
+        del titles[-1]
+    if len(titles) > 1 and titles[0].lstrip("0123456789. ") in item.get("title", ""):
+        del titles[0]
+    return " > ".join(titles)
+
+
 def lean_evidence(item: Json) -> Json:
     """Return what a model needs of an `evidence_item`; the id leads to all the rest."""
+    excerpt = without_targets(item["excerpt"])
     lean = {
         "url": item["url"],
-        "section_heading": item.get("section_heading"),
+        "section_heading": _lean_heading(item, excerpt),
         "table_header": without_targets(item.get("table_header", "")),
-        "excerpt": without_targets(item["excerpt"]),
+        "excerpt": excerpt,
         "citation_id": item["citation_id"],
     }
     return {name: value for name, value in lean.items() if value or name == "excerpt"}
 
 
-def fitting(items: Sequence[Json], tokens: int) -> list[Json]:
-    """Return the best item, and each further one whose lean form still fits in `tokens`."""
-    kept: list[Json] = []
-    for item in items:
-        cost = count_tokens(lean_evidence(item))
-        if not kept or cost <= tokens:
-            kept.append(item)
-            tokens -= cost
+def _joined(first: Ranked, second: Ranked) -> Ranked | None:
+    """Return two passages as one, if the second goes on where the first ends, in its section."""
+    one, other = first.passage, second.passage
+    is_same_section = first.page is second.page and one.heading == other.heading
+    if not is_same_section or one.end > other.start:
+        return None
+    if first.page.markdown[one.end : other.start].strip():
+        return None
+    return Ranked(first.page, replace(one, end=other.end), max(first.score, second.score))
+
+
+def _lean_cost(item: Ranked) -> int:
+    return count_tokens(lean_evidence(evidence_item(item.page, item.passage, item.score)))
+
+
+def fitting(items: Sequence[Ranked], tokens: int) -> list[Ranked]:
+    """Return the best item, and each further one whose lean form still fits in `tokens`.
+
+    A passage that continues a quote joins it, which spares its address and headings.
+    """
+    kept = list(items[:1])
+    costs = [_lean_cost(item) for item in kept]
+    for item in items[1:]:
+        place, quote = len(kept), item
+        for number, earlier in enumerate(kept):
+            if joined := _joined(earlier, item) or _joined(item, earlier):
+                place, quote = number, joined
+                break
+        new_costs = [*costs[:place], _lean_cost(quote), *costs[place + 1 :]]
+        if sum(new_costs) <= tokens:
+            kept[place : place + 1], costs = [quote], new_costs
     return kept
 
 
