@@ -222,6 +222,7 @@ async def test_a_contrast_leads_and_each_side_comes_from_its_own_page(host, web)
         "tug merge": "Joins two lines of work with a new commit, and keeps both histories.",
         "tug rebase": "Replays your commits on top of another branch, one after the other.",
         "tug mergetool": "Use gVim as the tug merge tool, or any other tug merge helper.",
+        "tug rebase backends": "When should a tug rebase use which backend? Use the merge one.",
         "Workflows": "A tug merge keeps history as it was, whereas a tug rebase rewrites it.",
     }
     for number, (title, text) in enumerate(pages.items()):
@@ -230,6 +231,7 @@ async def test_a_contrast_leads_and_each_side_comes_from_its_own_page(host, web)
     report = (await host.call("research", {"question": question, "depth": "quick"}))["report"]
     opening, merge, rebase = report.split("\n## ")
     assert pages["Workflows"] in opening
+    assert "backend" not in opening
     assert merge.startswith("tug merge") and pages["tug merge"] in merge
     assert rebase.startswith("tug rebase") and pages["tug rebase"] in rebase
     assert "gVim" not in report

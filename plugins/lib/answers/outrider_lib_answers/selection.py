@@ -46,15 +46,22 @@ def is_repeat(item: Ranked, quoted: Iterable[Ranked]) -> bool:
 
 
 def select(
-    items: Iterable[Ranked], most: int, chars: int, quoted: Sequence[Ranked] = ()
+    items: Iterable[Ranked],
+    most: int,
+    chars: int,
+    quoted: Sequence[Ranked] = (),
+    share: float = _SHARE_OF_BEST,
 ) -> list[Ranked]:
-    """Return the first passages that say something new, until they hold `chars` characters."""
+    """Return the first passages that say something new, until they hold `chars` characters.
+
+    Each has at least `share` of the first one's score, and repeats none of `quoted`.
+    """
     readable = [item for item in items if item.passage.kind != "menu"]
     chosen: list[Ranked] = []
     for item in readable:
         if len(chosen) >= most or chars <= 0:
             break
-        is_close = item.score >= readable[0].score * _SHARE_OF_BEST
+        is_close = item.score >= readable[0].score * share
         if is_close and not is_repeat(item, [*quoted, *chosen]):
             chosen.append(item)
             chars -= len(quote_text(item))

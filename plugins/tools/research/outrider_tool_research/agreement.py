@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from outrider import Page
 from outrider_lib_answers import quote_text
-from outrider_lib_core.evidence import Ranked, names_in, query_terms, sentences, terms
+from outrider_lib_core.evidence import Ranked, names_in, query_terms, terms
+
+from .claims import closest_sentences, sentences_of
 
 _SHINGLE = 5
 _COPIED = 0.5
@@ -92,29 +94,14 @@ def differing_figures(one: Ranked, other: Ranked) -> list[str]:
     return [figure for unit in units for figure in sorted(ours[unit])]
 
 
-def _sentences(item: Ranked) -> list[Ranked]:
-    spans = sentences(item.page.markdown, item.passage.start, item.passage.end)
-    return [replace(item, passage=replace(item.passage, start=a, end=b)) for a, b in spans]
-
-
-def _claim(question: str, item: Ranked) -> Ranked:
-    """Return the sentence of a passage that has most of the question's words."""
-    asked = set(query_terms(question))
-    return max(
-        _sentences(item),
-        key=lambda sentence: len(asked.intersection(terms(quote_text(sentence)))),
-        default=item,
-    )
-
-
 def compare(
     question: str, quotes: Sequence[Ranked], passages: Sequence[Ranked], pages: Sequence[Page]
 ) -> list[Agreement]:
     """Hold the claim of each quote against the sentences of `passages` from other sites."""
     origins = _origins(pages)
-    pool = [each for item in passages if item.passage.kind == "text" for each in _sentences(item)]
+    pool = [each for item in passages if item.passage.kind == "text" for each in sentences_of(item)]
     agreements: list[Agreement] = []
-    for finding in (_claim(question, quote) for quote in quotes):
+    for finding in (closest_sentences(question, [quote])[0] for quote in quotes):
         if any(
             finding.excerpt == other.excerpt
             for each in agreements

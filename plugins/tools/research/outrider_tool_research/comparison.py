@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from outrider_lib_core.evidence import telling_words, terms
 
@@ -60,6 +60,12 @@ class Comparison:
         context = "" if self.context in side else self.context
         return " ".join(filter(None, [context, side, self.aspect]))
 
+    @property
+    def broader_queries(self) -> list[str]:
+        """Each side with one word of the aspect, as a source seldom uses all the asker's words."""
+        words = self.aspect.split()
+        return [replace(self, aspect=word).query_for(side) for word in words for side in self.sides]
+
     def question_for(self, side: str) -> str:
         return self.query_for(side) if self.aspect else f"What is {self.query_for(side)}?"
 
@@ -75,6 +81,17 @@ class Comparison:
 
     def named_in(self, text: str) -> list[str]:
         return [side for side in self.sides if self.mentions(side, text)]
+
+    def named_in_full(self, text: str) -> list[str]:
+        """A page on `git rebase` says "merge" in many senses; only "git merge" is the other side."""
+        found = []
+        for side in self.sides:
+            words = [
+                word for word in side.lower().split() if word not in self.context.lower().split()
+            ]
+            if re.search(r"\W{1,3}".join(map(_spellings, words or [side])), text, re.I):
+                found.append(side)
+        return found
 
     def mentions(self, side: str, text: str) -> int:
         """Count a side by the words that set it apart: "merge" in "git merge vs git rebase"."""
@@ -97,7 +114,7 @@ def _spellings(word: str) -> str:
         return rf"(?<!\w){re.escape(word)}(?![\w+#])"
     stem = re.sub(r"(?<=\w{4})(?:ing|es|e|s)$", "", word)
     # A long stem is safe with any ending, which lets "postgres" find "PostgreSQL".
-    return rf"\b{stem}" if len(stem) >= 7 else rf"\b{stem}(?:e|s|es|ed|ing)?\b"
+    return rf"\b{stem}\w*" if len(stem) >= 7 else rf"\b{stem}(?:e|s|es|ed|ing)?\b"
 
 
 def _is_name(words: Sequence[str]) -> bool:

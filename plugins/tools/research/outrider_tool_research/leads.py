@@ -16,6 +16,7 @@ from outrider_lib_core.evidence import (
     terms,
 )
 
+from .claims import closest_sentences
 from .comparison import subject_of
 
 _LEADING = 2
@@ -53,7 +54,7 @@ def leads(question: str, items: Sequence[Ranked], count: int, asked: Sequence[st
     known, rest = set(terms(question)), " ".join(unanswered(question, items[:1]).split()[:4])
     names = [
         name
-        for item in items[:_LEADING]
+        for item in closest_sentences(question, items[:_LEADING])
         for name in names_in(quote_text(item))
         if _is_lead(name, item, known)
     ]
@@ -76,24 +77,39 @@ def _pages_named_by(leader: Ranked, pages: Sequence[Page], question: str) -> lis
         page
         for page in pages
         if page is not leader.page
+        and not _is_mentioned(page.title, question)
         and (_is_mentioned(page.title, text) or _phrase(page.title).startswith(starts))
+    ]
+
+
+def _naming(leader: Ranked, items: Sequence[Ranked], rest: str) -> list[Ranked]:
+    """Return the passages of other pages that name the leader's subject and hold an open word."""
+    wanted = set(query_terms(rest))
+    return [
+        item
+        for item in items
+        if item.page is not leader.page
+        and _is_mentioned(leader.page.title, quote_text(item))
+        and wanted.intersection(terms(item.with_context))
     ]
 
 
 async def with_second_step(
     host: Host, question: str, ranking: Ranking, pages: Sequence[Page]
 ) -> Ranking:
-    """Where a leading passage leaves part of the question open, let the page it names come next.
+    """Where a leading passage leaves part of the question open, let the pages it names come next.
 
-    That page need share no word with the question but the open ones, so it ranks low by itself.
+    Such a page need share no word with the question but the open ones, so it ranks low by itself.
     """
     items: list[Ranked] = []
     note = ranking.note
     for leader in ranking.items[:_LEADING]:
         items.append(leader)
-        rest, named = unanswered(question, [leader]), _pages_named_by(leader, pages, question)
-        if rest and named:
+        if rest := unanswered(question, [leader]):
+            named = _pages_named_by(leader, pages, question)
             step = await rank(host, rest, named, _STEP_SHORTLIST)
             note = note or step.note
-            items += [replace(item, score=leader.score) for item in step.items[:1]]
+            others = [item for item in step.items if item.page is not step.items[0].page]
+            linked = [*step.items[:1], *_naming(leader, ranking.items, rest)[:1], *others[:1]]
+            items += [replace(item, score=leader.score) for item in linked]
     return replace(ranking, items=[*items, *ranking.items[_LEADING:]], note=note)

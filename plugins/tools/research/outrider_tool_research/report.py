@@ -12,6 +12,8 @@ from .findings import Findings
 from .plan import Plan
 
 _CHARS_PER_PASSAGE = 500
+# A report is worth more sources than a short answer is.
+_SHARE_OF_BEST = 0.1
 _CONTRASTS = _PER_SIDE = 2
 
 
@@ -26,7 +28,7 @@ class Outline:
 
     def take(self, items: Sequence[Ranked], most: int) -> list[Ranked]:
         """Return the best of `items` that the outline does not quote yet."""
-        return select(items, most, most * _CHARS_PER_PASSAGE, self.quotes)
+        return select(items, most, most * _CHARS_PER_PASSAGE, self.quotes, _SHARE_OF_BEST)
 
 
 def outline(findings: Findings, most: int) -> Outline:
@@ -41,7 +43,8 @@ def outline(findings: Findings, most: int) -> Outline:
     if not findings.sides or not all(findings.sides.values()):
         room = _CONTRASTS if any(findings.sides.values()) else most
         chosen.opening += chosen.take(whole, room - len(chosen.opening))
-    share = max((most - len(chosen.opening)) // max(len(findings.sides), 1), _PER_SIDE)
+    # One side must not crowd the next out of a reader's first screen.
+    share = max(most // (2 * len(findings.sides) or 1), _PER_SIDE)
     for side, items in findings.sides.items():
         chosen.sides[side] = chosen.take(items, share)
     chosen.opening = in_reading_order(chosen.opening)
@@ -57,7 +60,7 @@ def gaps(plan: Plan, findings: Findings, absent: Sequence[str]) -> list[str]:
         empty = [side for side, items in findings.sides.items() if not items]
         found += [f"No source describes: {side}{aspect}" for side in empty]
         if findings.answers and not findings.contrasts:
-            found.append("No passage compares them directly.")
+            found.append("No direct comparison was found.")
     if absent:
         found.append(f"No source mentions: {', '.join(absent)}")
     if not found and not findings.answers:

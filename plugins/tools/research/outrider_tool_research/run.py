@@ -17,7 +17,7 @@ from .findings import Findings, examine, unmentioned
 from .leads import leads, mentioned
 from .plan import Plan, plan
 from .request import ResearchRequest
-from .sides import crossed_queries, own_pages
+from .sides import own_pages
 from .sources import Sources
 
 
@@ -101,16 +101,18 @@ async def _investigate(sources: Sources, planned: Plan, depth: _Depth, most: int
             break
         await call.progress(2 + 1 / (left + 1), 4, "Following up")
         if planned.comparison:
-            new = crossed_queries(planned.comparison, findings.sides)
+            new = planned.comparison.broader_queries
         else:
             new = leads(question, findings.ranking.items, depth.leads, sources.queries)
         queries = [query for query in (*findings.open_parts, *new) if query not in sources.queries]
         more = await sources.search(queries[: depth.leads])
+        # A name has one page; an aspect is spread over several.
+        per_query = 5 if planned.comparison else 2
         named = mentioned(
             sources.titles, " ".join(item.excerpt for item in findings.ranking.items[:2])
         )
         await sources.read_best(
-            [named, *(urls[:2] for urls in more), *([] if more else lists)],
+            [named, *(urls[:per_query] for urls in more), *([] if more else lists)],
             (most - read_so_far) // left,
         )
         if len(sources.pages) > read_so_far:

@@ -131,21 +131,6 @@ def own_pages(comparison: Comparison, titles: dict[str, str]) -> list[list[str]]
     ]
 
 
-def crossed_queries(comparison: Comparison, sides: dict[str, list[Ranked]]) -> list[str]:
-    """Ask for each side under the heading where another side's source treats the aspect.
-
-    A question's words are seldom those of the field, but that heading's are.
-    """
-    aspect, queries = set(query_terms(comparison.aspect)), []
-    for other, items in sides.items():
-        titles = (title for item in items for title in (item.passage.heading or "").split(" > "))
-        heading = next((title for title in titles if aspect.intersection(terms(title))), "")
-        words = [word for word in heading.split()[:6] if word[0].isalpha()]
-        if topic := " ".join(word for word in words if not comparison.named_in(word)):
-            queries += [f"{side} {topic}" for side in sides if side != other]
-    return queries
-
-
 def contrasts(comparison: Comparison, ranking: Ranking) -> list[Ranked]:
     """Return those of the best passages that speak of more than one side."""
     if not ranking.answers:
@@ -153,7 +138,7 @@ def contrasts(comparison: Comparison, ranking: Ranking) -> list[Ranked]:
     aspect = set(query_terms(comparison.aspect))
     found = []
     for item in ranking.items[:_CONTRAST_DEPTH]:
-        named = {*comparison.named_in(quote_text(item)), *_headed_by(item, comparison)}
+        named = comparison.named_in_full(item.with_context)
         is_on_aspect = not aspect or aspect.intersection(terms(item.with_context))
         if len(named) > 1 and is_on_aspect:
             found.append(item)
