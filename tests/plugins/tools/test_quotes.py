@@ -42,7 +42,7 @@ async def test_a_default_is_quoted_from_its_own_setting(with_engines, models, we
         reply = await host.call("search", {"query": question, "format": "answer"})
     first = reply["answer"].partition("[2]")[0]
     assert "100 connections" in first
-    assert "three connections" not in first
+    assert "three connections" not in reply["answer"]
     assert reply["evidence"][0]["section_heading"].endswith("> max_connections (integer)")
 
 

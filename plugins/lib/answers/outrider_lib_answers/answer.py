@@ -37,7 +37,7 @@ class CitedAnswer:
         return CitedAnswer(text, cited, found=True, by_llm=True)
 
 
-async def answer_from(call: Call, question: str, ranking: Ranking) -> CitedAnswer:
+def answer_from(ranking: Ranking) -> CitedAnswer:
     cited = Cited()
     best = select(ranking.items, _PASSAGES, _CHARS) if ranking.answers else []
     if not best:

@@ -171,7 +171,7 @@ class _Agent:
                 # A menu can match best, but it only says where the answer is.
                 if self.ranking.items and self.ranking.items[0].passage.kind == "menu":
                     self.ranking = replace(self.ranking, items=[])
-                self.answer = await answer_from(self.call, question, self.ranking)
+                self.answer = answer_from(self.ranking)
                 if self.answer.found:
                     self.rounds_with_answer += 1
 

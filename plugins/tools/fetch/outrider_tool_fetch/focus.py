@@ -6,6 +6,7 @@ import anyio
 
 from outrider import Host, Page
 from outrider_lib_core.evidence import (
+    UNRELATED,
     Passage,
     Ranked,
     Section,
@@ -22,8 +23,6 @@ from .sections import Span, folded, is_identifier, names_of, words_of
 _PASSAGES, _FEWEST_PASSAGES, _NEAREST_PASSAGES = 8, 4, 2
 # Past the first few, passages that score far below the best one only cost tokens.
 _SHARE = 0.15
-# The caller chose this page, so a doubtful passage is sent, with the doubt. Below this it is not.
-_UNRELATED = 0.05
 # In so few words, even an ordinary one such as `port` is meant as a name.
 _LOOKUP_WORDS = 3
 # A name that heads more entries than this, or longer ones, does not settle where to look.
@@ -104,7 +103,8 @@ async def focus(host: Host, question: str, page: Page, within: Span) -> Focus:
         # Other entries' defaults and limits are just what a reader would take for this one's.
         return Focus(_falling(_without_overlaps(named)), True, None)
     ranking = await rank(host, question, [page], within=within)
-    if not looks_up and all(item.score < _UNRELATED for item in ranking.items):
+    # The caller chose this page, so a doubtful passage is sent, with the doubt.
+    if not looks_up and all(item.score < UNRELATED for item in ranking.items):
         return Focus(named[:1] or _nearest(question, ranking.items), False, ranking.note)
     sure, rest = ranking.items[:_FEWEST_PASSAGES], ranking.items[_FEWEST_PASSAGES:]
     best = sure + [item for item in rest if item.score >= sure[0].score * _SHARE]

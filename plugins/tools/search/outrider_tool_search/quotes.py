@@ -1,7 +1,7 @@
 """Which of the ranked passages a reply quotes."""
 
 from outrider import Json, count_tokens
-from outrider_lib_core.evidence import Ranked, Ranking, evidence_item, fitting
+from outrider_lib_core.evidence import UNRELATED, Ranked, Ranking, evidence_item, fitting
 
 from .definition import SEARCH
 from .lean import lean, lean_results
@@ -15,7 +15,7 @@ _SHARE_OF_BEST = 0.2
 
 
 def choose(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Json]:
-    """Fill the budget that `reply` leaves. If nothing answers, give only the nearest passage."""
+    """Fill the budget that `reply` leaves. If nothing answers, give at most the nearest passage."""
     chosen = _chosen(ranking, request, reply)
     return [evidence_item(item.page, item.passage, item.score) for item in chosen]
 
@@ -29,7 +29,7 @@ def _chosen(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Ranke
         # The answer is made of the best quotes already.
         return []
     if not ranking.answers:
-        return items[:1]
+        return [item for item in items[:1] if item.score >= UNRELATED]
     count = _DEEP_QUOTES if request.depth == "deep" else _QUOTES
     if budget is None or output.include_full_markdown:
         return items[:count]

@@ -172,8 +172,7 @@ async def _answer(call: Call, request: SearchRequest, ranking: Ranking) -> "Cite
     from outrider_lib_answers import answer_from
 
     question = request.questions[0]
-    answer = await answer_from(call, question, ranking)
-    answer = await answer.improved(call, question, ranking.items)
+    answer = await answer_from(ranking).improved(call, question, ranking.items)
     # A model's text is sent only once it has been checked.
     lines = answer.text.split("\n") if request.output.answer_format == "stream_answer" else []
     for number, line in enumerate(lines, 1):

@@ -19,7 +19,7 @@ from .quotes import (
     quote_link,
     to_tags,
 )
-from .ranking import NOTHING_ANSWERS, Leads, Ranked, Ranking, rank
+from .ranking import NOTHING_ANSWERS, UNRELATED, Leads, Ranked, Ranking, rank
 from .sentences import paragraph_end, sentences
 from .terms import names_in, query_terms, telling_words, terms
 from .verdicts import judge
@@ -28,6 +28,7 @@ __all__ = [
     "CLIP_BEST_QUOTE",
     "NOTHING_ANSWERS",
     "UNKNOWN_LANGUAGE",
+    "UNRELATED",
     "Bm25",
     "CitationId",
     "Leads",

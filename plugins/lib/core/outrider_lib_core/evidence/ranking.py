@@ -19,6 +19,8 @@ from .shortlist import Candidate, Place, Shortlist, shortlist
 
 SHORTLIST = 32
 """How many passages the cross-encoder reads. The embedder reads twice as many."""
+UNRELATED = 0.05
+"""A passage that scores less is not worth sending even as the nearest one."""
 NOTHING_ANSWERS = "Nothing that was read seems to answer this."
 
 
@@ -26,8 +28,8 @@ NOTHING_ANSWERS = "Nothing that was read seems to answer this."
 class Weights:
     """What each sign adds to a passage's merit.
 
-    They are round values near a fit on the questions of docs/benchmarks.md. Halving or doubling
-    any one of them moves that figure by three points at most.
+    They are round values near a fit on the questions of docs/benchmarks.md, whose figures change
+    little with any one of them.
     """
 
     logit: float = 0.25
@@ -36,7 +38,9 @@ class Weights:
     opens_section: float = 0.5
     title: float = 2.0
     """Where a section's title is the question, its opening is the definition."""
-    named_entry: float = 1.5
+    named_entry: float = 3.0
+    rival_entry: float = -2.5
+    own_site: float = 1.0
     code: float = 0.2
     code_for_how: float = 0.8
     weak: float = -2.0
@@ -126,6 +130,8 @@ def _prior(candidate: Candidate, question: str, language: str, leads: Leads) -> 
         (candidate.passage.kind == "code", code),
         (candidate.is_named, _WEIGHTS.named_entry),
         (candidate.is_weak, _WEIGHTS.weak),
+        (candidate.is_rival, _WEIGHTS.rival_entry),
+        (candidate.is_own_site, _WEIGHTS.own_site),
         (candidate.is_off_subject, _WEIGHTS.off_subject),
         (candidate.language != language, _WEIGHTS.other_language),
     )

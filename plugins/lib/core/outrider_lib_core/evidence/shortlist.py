@@ -44,6 +44,8 @@ class Candidate:
     terms: list[str]
     is_weak: bool
     """A menu, a list of references, or struck-out text."""
+    is_own_site: bool
+    """It is on the site of a product that the question names."""
     is_off_subject: bool
     language: str
     opens_section: bool
@@ -51,6 +53,8 @@ class Candidate:
     """The next passage, if its section goes on."""
     is_named: bool = False
     """It is in an entry that the question names."""
+    is_rival: bool = False
+    """It is in an entry beside the named one, whose facts a reader would take for that one's."""
     title_likeness: float = 0.0
     keywords: float = 0.0
     """From 0 to 1, for the best."""
@@ -87,6 +91,7 @@ def _is_about(page: Page, cuts: Sequence[_Cut], subject: str) -> bool:
 def _candidates(page: Page, subjects: Sequence[str], within: Span) -> list[Candidate]:
     markdown = page.markdown
     cuts = _recent_cuts(markdown) if len(markdown) < CACHED_PAGE_CHARS else _cut(markdown)
+    is_own_site = bool(subjects_of(subjects, [page]))
     is_off_subject = bool(subjects) and not any(_is_about(page, cuts, each) for each in subjects)
     language = language_of(plain(markdown[:_LANGUAGE_SAMPLE_CHARS]))
     title = terms(page.title)
@@ -101,6 +106,7 @@ def _candidates(page: Page, subjects: Sequence[str], within: Span) -> list[Candi
             cut.passage,
             cut.terms + title,
             cut.is_weak,
+            is_own_site,
             is_off_subject,
             language,
             opens_section=heading != before,
@@ -109,6 +115,20 @@ def _candidates(page: Page, subjects: Sequence[str], within: Span) -> list[Candi
             found[-1].sequel = candidate
         found.append(candidate)
     return found
+
+
+def _parent(candidate: Candidate) -> tuple[str, str]:
+    return candidate.page.url, (candidate.passage.heading or "").rpartition(" > ")[0]
+
+
+def _match_titles(candidates: Sequence[Candidate], titles: TitleMatcher) -> None:
+    for each in candidates:
+        each.is_named = titles.names_entry(each.passage.heading or "")
+        if each.opens_section:
+            each.title_likeness = titles.likeness(each.passage.heading or "")
+    parents = {_parent(each) for each in candidates if each.is_named}
+    for each in candidates if parents else ():
+        each.is_rival = not each.is_named and _parent(each) in parents
 
 
 def _score(candidates: Sequence[Candidate], wanted: Sequence[str], language: str) -> None:
@@ -152,11 +172,7 @@ def shortlist(
     candidates = [each for page in pages for each in _candidates(page, subjects, within)]
     # A manual seldom repeats its product's name, so that word says nothing about a passage.
     telling = [term for term in wanted if term not in subjects] or wanted
-    titles = TitleMatcher.of(question, telling)
-    for each in candidates:
-        each.is_named = titles.names_entry(each.passage.heading or "")
-        if each.opens_section:
-            each.title_likeness = titles.likeness(each.passage.heading or "")
+    _match_titles(candidates, TitleMatcher.of(question, telling))
     _score(candidates, telling, language_of(question))
     keep = set(wanted)
     holders = Counter(term for each in candidates for term in keep.intersection(each.terms))
