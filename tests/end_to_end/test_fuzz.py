@@ -143,7 +143,7 @@ def test_passages_and_sentences_are_spans_that_lose_nothing():
         for passage in passages(text, size):
             excerpt = text[passage.start : passage.end]
             assert end <= passage.start < passage.end, seed
-            assert not re.sub(r"#+ .*", "", text[end : passage.start]).strip(), seed
+            assert not re.sub(r"#+ .*|>", "", text[end : passage.start]).strip(), seed
             spans = sentences(text, passage.start, end := passage.end)
             assert "".join("".join(text[a:b] for a, b in spans).split()) == "".join(
                 excerpt.split()

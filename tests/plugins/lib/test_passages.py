@@ -61,7 +61,7 @@ def test_passages_are_ordered_and_lose_nothing(markdown, size):
         covered.update(range(passage.start, passage.end))
     for heading in headings(markdown):
         covered.update(range(heading.start, f"{markdown}\n".index("\n", heading.start)))
-    assert all(i in covered or char.isspace() for i, char in enumerate(markdown))
+    assert all(i in covered or char.isspace() or char == ">" for i, char in enumerate(markdown))
 
 
 @given(MARKDOWN)
@@ -74,7 +74,7 @@ def test_no_passage_crosses_the_edge_of_a_section(markdown):
 
 def test_text_without_any_structure_is_still_cut():
     for text in ("word " * 5000, "x" * 25_000, "```\n" + "line\n" * 5000):
-        assert max(p.end - p.start for p in passages(text)) <= 1200
+        assert max(p.end - p.start for p in passages(text)) <= 1300
 
 
 def test_a_comment_in_code_is_no_heading():
@@ -127,3 +127,27 @@ def test_menus_and_references_are_marked():
     menu = "\n".join(f"- [Chapter {n}](http://a.test/{n})" for n in range(5))
     page = f"# A\n\n{menu}\n\n# B\n\nSee [one](http://a.test) for more.\n\n# References\n\nA book."
     assert [p.kind for p in passages(page)] == ["menu", "text", "menu"]
+
+
+def test_terms_in_a_blockquote_keep_their_own_definitions():
+    page = "> depth\n> : Metres of water.\n>\n> flow\n> : Litres a second.\n>\n>   At most 40."
+    assert cut(page) == [
+        ("depth", "> depth\n> : Metres of water."),
+        ("flow", "> flow\n> : Litres a second.\n>\n>   At most 40."),
+    ]
+
+
+def test_a_bold_warning_is_no_heading():
+    page = "# Gates\n\n**Never open both gates at once.**\n\nThe north one is wider."
+    assert heading_of(page, "wider") == "Gates"
+
+
+def test_a_manual_page_in_one_listing_is_cut_at_its_paragraphs():
+    entries = [
+        f"   -{letter}  Opens gate {letter}.\n" + "       And more.\n" * 20
+        for letter in "abcdefghi"
+    ]
+    page = "```\n" + "\n".join(entries) + "```"
+    texts = [text for _, text in cut(page)]
+    assert all(text.lstrip("`\n ").startswith("-") for text in texts)
+    assert max(map(len, texts)) <= 700

@@ -28,6 +28,8 @@ class Block:
 def _is_label(text: str) -> bool:
     if not _LABEL.fullmatch(text):
         return False
+    if "#" not in text and text.rstrip("*").endswith((".", "!")):
+        return False
     # "**One** and **two**" is a sentence; "**PRAGMA** *schema.***cache_size**" is not.
     return "#" in text or " " not in _BOLD.sub("", text).strip()
 
@@ -67,7 +69,7 @@ class _Reader:
             self.blocks.append(_paragraph(self._markdown, start, self._end))
 
     def read(self, line: str, position: int) -> None:
-        if not line.strip():
+        if not line.replace(">", "").strip() and (not self._fence or not line.strip()):
             if not self._fence:
                 self.close()
             return

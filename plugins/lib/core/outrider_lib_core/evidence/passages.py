@@ -77,6 +77,19 @@ def _lines(markdown: str, block: Block) -> list[Span]:
     return [line.span() for line in lines if line[0].strip()]
 
 
+def _stanzas(markdown: str, block: Block, size: int) -> list[Span]:
+    """Split a listing at its blank lines, and at any line where that is not enough."""
+    spans: list[Span] = []
+    for start, end in _lines(markdown, block):
+        is_fence = not markdown[start:end].strip("`~> ") and end == block.end
+        continues = spans and start == spans[-1][1] + 1 and end - spans[-1][0] <= 2 * size
+        if spans and (is_fence or continues):
+            spans[-1] = spans[-1][0], end
+        else:
+            spans.append((start, end))
+    return spans
+
+
 def _table_pieces(markdown: str, block: Block, size: int) -> list[Passage]:
     header, rule, *rows = _lines(markdown, block)
     titles = markdown[header[0] : header[1]].lstrip(" >:")
@@ -96,7 +109,7 @@ def _pieces(markdown: str, block: Block, size: int) -> list[Passage]:
     if kind == "table":
         return _table_pieces(markdown, block, size)
     if kind == "code":
-        spans = _packed(markdown, _lines(markdown, block), 2 * size)
+        spans = _packed(markdown, _stanzas(markdown, block, size), size)
     else:
         spans = _packed(markdown, sentences(markdown, block.start, block.end), size)
     return [Passage(start, end, kind=kind) for start, end in spans]
