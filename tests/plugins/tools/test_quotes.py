@@ -155,3 +155,22 @@ async def test_an_operator_finds_its_entry_among_stored_pages(host, web):
     [row] = (await host.call("cache", {"query": "->>"}))["results"]
     assert row["excerpt"].endswith("as text.")
     assert row["section_heading"] == "JSON > ->>"
+
+
+async def test_an_engines_favourite_is_read_whatever_its_snippet(with_engines, web):
+    plain = web.add("/ch9", article("Chapter 9", "To change the time zone, run `tzselect`."))
+    echo = web.add("/echo", article("Zones", "A zone is a part of a map."))
+    hits = [Hit(plain, "Chapter 9"), Hit(echo, "Change the time zone", "Change the time zone")]
+    async with with_engines(Fixed("one", hits)) as host:
+        reply = await host.call("search", {"query": "change the time zone", "max_results": 1})
+    assert [row["url"] for row in reply["results"]] == [plain]
+    assert "tzselect" in reply["evidence"][0]["excerpt"]
+
+
+async def test_another_products_page_does_not_answer(with_engines, web):
+    other = article("Queues - Heron manual", "To flush the mail queue, run `flush`.")
+    named = article("Colours - Otter manual", "The window can be green or blue.")
+    hits = [Hit(web.add("/a", other), "Queues"), Hit(web.add("/b", named), "Colours")]
+    async with with_engines(Fixed("one", hits)) as host:
+        reply = await host.call("search", {"query": "otter flush the mail queue"})
+    assert "Nothing" in reply["warning"]

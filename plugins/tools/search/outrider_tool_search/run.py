@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from outrider_lib_answers import CitedAnswer
 
 _CANDIDATES = 60
+_MORE_PAGES = 3
 _SHORTLISTS = {"deep": 64}
 _PAGE_SECONDS = {"deep": 20.0}
 
@@ -53,7 +54,7 @@ async def run(call: Call, arguments: Json) -> Json:
 
     scores.score_recency(candidates, request, understanding)
     ranking = await _rank(call, candidates, request)
-    candidates = sorted(candidates, key=scores.final, reverse=True)[: request.max_results]
+    candidates = _shown(candidates, ranking, request.max_results)
     ranking = replace(ranking, items=_from_shown(ranking, candidates))
     answer = await _answer(call, request, ranking) if output.answer_format else None
     notes = [ranking.note, context_note]
@@ -101,12 +102,25 @@ def _pages_to_read(request: SearchRequest) -> int:
     return request.max_results
 
 
+def _with_engines_favourites(
+    candidates: list[Candidate], count: int
+) -> tuple[list[Candidate], int]:
+    """Read the engines' own first results too: they saw the page, and we only its snippet."""
+    favourites = sorted(candidates, key=lambda candidate: -candidate.fused)[:count]
+    passed_over = [each for each in candidates[count:] if any(each is f for f in favourites)]
+    added = passed_over[:_MORE_PAGES]
+    rest = [each for each in candidates[count:] if not any(each is a for a in added)]
+    return [*candidates[:count], *added, *rest], count + len(added)
+
+
 async def _read_pages(
     call: Call, candidates: list[Candidate], request: SearchRequest
 ) -> list[Candidate]:
     """Return the candidates that are still in the running, the read ones with their pages."""
     depth, most = request.depth, request.max_results
     count = _pages_to_read(request)
+    if request.max_fetches is None:
+        candidates, count = _with_engines_favourites(candidates, count)
     stealth = request.stealth
 
     async def fetch(candidate: Candidate) -> None:
@@ -161,6 +175,16 @@ async def _rank(call: Call, candidates: Sequence[Candidate], request: SearchRequ
         candidate.components["cross_encoder"] = max(own, default=0.0)
     note = next((ranking.note for ranking in rankings if ranking.note), None)
     return replace(rankings[0], items=list(best.values()), note=note)
+
+
+def _shown(candidates: list[Candidate], ranking: Ranking, most: int) -> list[Candidate]:
+    """Return the best results by score. The page that answers best is always one of them."""
+    ordered = sorted(candidates, key=scores.final, reverse=True)
+    best = ranking.items[0].page if ranking.answers else None
+    for candidate in ordered[most:]:
+        if candidate.found and candidate.found.page is best:
+            return [*ordered[: most - 1], candidate]
+    return ordered[:most]
 
 
 def _from_shown(ranking: Ranking, shown: Sequence[Candidate]) -> list[Ranked]:

@@ -57,6 +57,7 @@ _WEIGHTS = Weights()
 _MERIT_SCALE = 4.0
 # The rest need not be read if the best few by keywords hold a sure answer that has no rival.
 _SETTLED_CONFIDENCE, _SETTLED_LEAD = 6.0, 2.0
+_DOUBTFUL = -2.0
 _LANGUAGE_SAMPLE = 4
 _ASKS_HOW = re.compile(r"\bhow (?:to|do I|can I|do you)\b|\b(?:example|command|syntax)\b", re.I)
 
@@ -145,11 +146,13 @@ def _best_first(judged: Sequence[_Judged]) -> list[_Judged]:
 
 def _confidence(found: Shortlist, judged: Sequence[_Judged]) -> float:
     ordered = _best_first(judged)
-    # A menu that names the subject does not answer.
-    ordered = [each for each in ordered if not each.candidate.is_weak] or ordered
-    logit = max((each.logit for each in ordered if each.logit is not None), default=None)
-    cosine = max((each.cosine for each in ordered if each.cosine is not None), default=None)
-    return confidence(found.keywords, [each.candidate.terms for each in ordered], logit, cosine)
+    # Neither a menu that names the subject answers, nor a page about another product.
+    fit = [e for e in ordered if not (e.candidate.is_weak or e.candidate.is_off_subject)]
+    if not fit:
+        return _DOUBTFUL
+    logit = max((each.logit for each in fit if each.logit is not None), default=None)
+    cosine = max((each.cosine for each in fit if each.cosine is not None), default=None)
+    return confidence(found.keywords, [each.candidate.terms for each in fit], logit, cosine)
 
 
 def _is_settled(found: Shortlist, judged: Sequence[_Judged]) -> bool:
