@@ -273,3 +273,29 @@ async def test_a_side_opens_with_what_its_own_section_says_first(host, web):
     assert reply["brief"]["sections"]["comparison"]["side_by_side"]["Kestrel"][0]["text"] == first
     reply = await host.call("research", {"question": "Kestrel vs Heron in Otherlang"})
     assert "## Kestrel" not in reply["report"]
+
+
+@pytest.mark.parametrize(
+    "question", ["Compare Marlow Tower and Dunmore", "Describe the Marlow Tower"]
+)
+async def test_an_instruction_is_no_gap(host, web, question):
+    publish_tower(web)
+    reply = await host.call("research", {"question": question})
+    assert reply["sources"]
+    assert "No source mentions" not in reply["report"]
+
+
+@pytest.mark.parametrize("is_documented", [True, False])
+async def test_a_later_part_gets_a_quote_or_a_gap(make_host, models, web, is_documented):
+    setup = "To set up Mailrun as a null client, set relayhost and leave mydestination empty."
+    web.add("/null", article("Set up Mailrun as a null client", setup))
+    if is_documented:
+        listing = "To check the Mailrun queue, run mailq, which lists each waiting message."
+        web.add("/queue", article("Waiting mail", listing))
+    question = "How do I set up Mailrun as a null client and how do I check its queue?"
+    async with make_host(**models) as host:
+        reply = await host.call("research", {"question": question, "depth": "quick"})
+    assert "relayhost" in reply["report"]
+    assert ("mailq" in reply["report"]) == is_documented
+    assert ("No source answers: how do I check" in reply["report"]) != is_documented
+    assert "how do I check its queue (Mailrun)" in reply["sub_queries"]

@@ -1,14 +1,20 @@
 """What the sources say on the question and each part of it, and what they leave open."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from outrider import Host, Page
+from outrider_lib_answers import quote_text
 from outrider_lib_core.evidence import Ranked, Ranking, rank, telling_words, terms
 
 from .leads import with_second_step
-from .plan import Plan
+from .plan import NewTopic, Plan
 from .sides import contrasts, rank_sides
+
+_INSTRUCTION = re.compile(
+    r"^(?:please )?(?:compare|contrast|explain|describe|summari[sz]e|tell me|show me) ", re.I
+)
 
 
 @dataclass
@@ -33,6 +39,18 @@ class Findings:
         return [part for part, items in self.parts.items() if not items]
 
 
+async def _rank_part(
+    host: Host, part: str, topic: NewTopic | None, pages: Sequence[Page]
+) -> Ranking:
+    """A passage that only answers the first part must not pass for an answer on a new topic."""
+    ranking = await rank(host, part, pages)
+    if topic is None:
+        return ranking
+    on_topic = [item for item in ranking.items if topic.terms.issubset(terms(quote_text(item)))]
+    ranking = replace(ranking, items=on_topic)
+    return ranking if ranking.answers else await rank(host, topic.question, pages)
+
+
 async def examine(host: Host, plan: Plan, pages: Sequence[Page]) -> Findings:
     ranking = await rank(host, plan.question, pages)
     findings = Findings(ranking)
@@ -45,15 +63,22 @@ async def examine(host: Host, plan: Plan, pages: Sequence[Page]) -> Findings:
         findings.ranking = await with_second_step(host, plan.question, ranking, pages)
     findings.notes += filter(None, [findings.ranking.note])
     for part in plan.parts:
-        ranking = await rank(host, part, pages)
+        ranking = await _rank_part(host, part, plan.new_topics.get(part), pages)
         findings.parts[part] = ranking.items if ranking.answers else []
         findings.notes += filter(None, [ranking.note])
     return findings
 
 
-def unmentioned(question: str, pages: Sequence[Page]) -> list[str]:
-    """Return the question's words that no source has."""
+def unmentioned(plan: Plan, pages: Sequence[Page]) -> list[str]:
+    """Return the words for what is asked about that no source has."""
+    if plan.comparison:
+        # Its other words, such as "compare" and "difference", only say what to do.
+        asked = " ".join([*plan.comparison.sides, plan.comparison.context, plan.comparison.aspect])
+    else:
+        asked = _INSTRUCTION.sub("", plan.question)
     held = {term for page in pages for term in terms(f"{page.title} {page.markdown[:200_000]}")}
     return [
-        word for word in telling_words(question) if len(word) > 3 and held.isdisjoint(terms(word))
+        word
+        for word in dict.fromkeys(telling_words(asked))
+        if len(word) > 3 and held.isdisjoint(terms(word))
     ]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from outrider_lib_core.evidence import names_in, telling_words
+from outrider_lib_core.evidence import names_in, query_terms, telling_words, terms
 
 from .comparison import Comparison, comparison_in
 
@@ -14,6 +14,17 @@ _KINDS = {
 }
 _ANGLES = {"how-to": ("guide", "example"), "concept": ("explained", "overview")}
 _MAX_PARTS = 8
+_REFERS_BACK = re.compile(r"\b(?:it|they|them|one|this|that|these|those|he|she|him|her|so)\b", re.I)
+
+
+@dataclass(frozen=True)
+class NewTopic:
+    """A later part of a question that asks about a further thing: "and how do I check its queue"."""
+
+    terms: frozenset[str]
+    """Those that the first part lacks."""
+    question: str
+    """With only the names of the first part, whose other words would lead back to its answer."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,8 @@ class Plan:
 
     comparison: Comparison | None
     queries: list[str]
+    new_topics: dict[str, NewTopic]
+    """By their entry in `parts`."""
 
     @property
     def side_queries(self) -> list[str]:
@@ -44,21 +57,37 @@ def _other_wordings(question: str, subject: str, kind: str) -> list[str]:
     return [*(name for name in names if " " in name), *clauses, *names, *angles]
 
 
+def _new_topic(part: str, first: str) -> NewTopic | None:
+    own = frozenset(query_terms(part)).difference(terms(first))
+    if not own or _REFERS_BACK.search(part):
+        return None
+    names = " ".join(names_in(first))
+    return NewTopic(own, f"{part} ({names})" if names else part)
+
+
 def plan(question: str, fields: list[str], count: int) -> Plan:
-    """Plan `count` queries, or more if a comparison needs them: each side gets its own."""
+    """Plan `count` queries, or more so that each side and each new topic gets its own."""
     asked = [part for part in _NEXT_QUESTION.split(question) if len(part.split()) > 2][:4]
     first = asked[0] if len(asked) > 1 else question
     comparison = comparison_in(first)
     subject = " ".join(telling_words(first)[:8])
     parts = [f"{field} {subject}" for field in fields]
+    topics = {}
     if len(asked) > 1 and comparison is None:
         # A later part often says only "it".
-        parts = [first, *(f"{part.rstrip('?')} ({subject})" for part in asked[1:]), *parts]
+        later = {f"{part.rstrip('?')} ({subject})": part.rstrip("?") for part in asked[1:]}
+        parts = [first, *later, *parts]
+        for part, wording in later.items():
+            if topic := _new_topic(wording, first):
+                topics[part] = topic
     kinds = (name for name, opening in _KINDS.items() if re.match(opening, question, re.I))
     kind = "comparison" if comparison else next(kinds, "general")
     sides = [comparison.query_for(side) for side in comparison.sides] if comparison else []
+    needed = [question, *sides]
+    if topics:
+        needed += [first, *(topic.question for topic in topics.values())]
     distinct: dict[str, str] = {}
-    for query in (question, *sides, *parts, *_other_wordings(question, subject, kind)):
+    for query in (*needed, *parts, *_other_wordings(question, subject, kind)):
         distinct.setdefault(query.lower(), query)
-    queries = list(distinct.values())[: max(count, 1 + len(sides))]
-    return Plan(question, kind, parts[:_MAX_PARTS], comparison, queries)
+    queries = list(distinct.values())[: max(count, len(needed))]
+    return Plan(question, kind, parts[:_MAX_PARTS], comparison, queries, topics)

@@ -125,9 +125,7 @@ async def _write(
 ) -> Json:
     call, question, cited, prose = sources.call, planned.question, Cited(), None
     absent = (
-        await anyio.to_thread.run_sync(unmentioned, question, sources.pages)
-        if sources.pages
-        else []
+        await anyio.to_thread.run_sync(unmentioned, planned, sources.pages) if sources.pages else []
     )
     chosen = report.outline(findings, depth.passages)
     # The sides of a comparison differ without disagreeing.
