@@ -88,3 +88,41 @@ async def test_a_product_with_a_name_like_code_is_no_entry(host):
     html = '<h1>AquaLog</h1><p>A logger for rivers.</p><span class="price">$40</span>'
     schema = {"description": "The AquaLog", "properties": {"price": "number"}}
     assert (await host.call("extract", {"html": html, "schema": schema}))["data"] == {"price": 40}
+
+
+TERSE_MANUAL = """<main><h1>Relay</h1><dl>
+<dt><b><a href="/size">size_limit</a> (default: 2048)</b><dd>At most 32 bits.
+<dt>keep_time (default: 5 days, available with Relay version 2.1 and later)<dd>How long.
+<dt>retry_time (default: 300 seconds; before Relay 2.4: 1000s)<dd>How soon.
+<dt>next_hop (default: empty)<dd>Where to.
+<dt>own_hosts (default: [::1], localhost)<dd>Which.
+<dt>own_name (default: see "relay -d" output)<dd>Who.
+<dt>error_limit (default: normal: 20, overload: 1)<dd>How many.</dl>
+<h2><code>relay.idleTimeout</code></h2>
+<ul><li>&lt;number&gt; In milliseconds. <b>Default:</b> <code>5000</code> (5 seconds).</ul>
+<h2><code>relay.readTimeout</code></h2>
+<ul><li>&lt;number&gt; <b>Default:</b> <code>60</code> or the idle timeout.</ul>
+<h2><code>relay.openPort(backlog)</code></h2>
+<ul><li><code>backlog</code> &lt;number&gt; A length. <b>Default:</b> <code>511</code>.</ul></main>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "value"),
+    [
+        ("size_limit", "integer", 2048),
+        ("keep_time default", "string", "5 days"),
+        ("retry_time", "string", "300 seconds"),
+        ("next_hop", "string", ""),
+        ("own_hosts", "string", "[::1], localhost"),
+        ("own_name", "string", None),
+        ("error_limit", "integer", None),
+        ("error_limit default", "string", None),
+        ("relay.idleTimeout", "integer", 5000),
+        ("relay.readTimeout", "integer", None),
+        ("relay.openPort", "integer", None),
+    ],
+)
+async def test_a_default_in_a_title_or_at_the_end_of_a_bullet(host, name, kind, value):
+    schema = {"properties": {name: kind}}
+    reply = await host.call("extract", {"html": TERSE_MANUAL, "schema": schema})
+    assert reply["data"] == {name: value}

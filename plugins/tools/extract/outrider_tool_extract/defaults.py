@@ -38,6 +38,11 @@ _CONDITION = re.compile(
 )
 _OPENS_WITH_CONDITION = re.compile(r"\s*(?:If|When|On|For|In|Unless|Before|Prior|Previously)\b")
 _LITERAL = re.compile(r"`([^`]+)`\.?(?: \(.*\)\.?)?", re.S)
+_REMARK = re.compile(r"[,;] (?:available|since|as of|before|prior to|added|new in)\b.*", re.I)
+_NO_VALUE = re.compile(
+    r"^see\b|: |\b(?:depend\w*|varies)\b| (?:if|when|unless|on|for|with|or) ", re.I
+)
+_BOLD_LABEL = re.compile(r"\*\*(Default)(?::\*\*|\*\*:)", re.I)
 _MAX_SENTENCE_CHARS = 1000
 
 
@@ -45,11 +50,13 @@ def default_of(entry: Entry) -> str | None:
     """Return None where it states none, or several, or one that depends on something."""
     if labelled := entry.labels.get("default"):
         return _literal(labelled, entry)
+    if entry.title_default:
+        return _from_title(entry.title_default)
     names = "|".join(re.escape(name).replace("_", "[_ ]") for name in entry.names)
     subject = rf"(?:it|(?:this|the)(?: (?:{KINDS}|value))?|(?:the )?`?(?:{names})`?(?: \w+)?)"
     patterns = [re.compile(s.format(subject=subject, value=_VALUE), re.I) for s in _STATEMENTS]
     stated = set()
-    for sentence in re.split(r"(?<=\.) (?=[A-Z(`])|\n", entry.text):
+    for sentence in re.split(r"(?<=\.) (?=[A-Z(`])|\n", _with_plain_labels(entry)):
         if "default" not in sentence.lower() or len(sentence) > _MAX_SENTENCE_CHARS:
             continue
         for found in (found for pattern in patterns for found in pattern.finditer(sentence)):
@@ -58,6 +65,21 @@ def default_of(entry: Entry) -> str | None:
             stated.add(_stated(found))
         stated.update(map(_stated, _MARKED.finditer(sentence)))
     return stated.pop() if len(stated) == 1 else None
+
+
+def _from_title(markdown: str) -> str | None:
+    value = _REMARK.sub("", shown(markdown))
+    if _NO_VALUE.search(value):
+        return None
+    return "" if value == "empty" else _unquoted(value)
+
+
+def _with_plain_labels(entry: Entry) -> str:
+    """Let a bold "Default:" count, except in a line that opens with one of its parameters."""
+    return "\n".join(
+        line if line.startswith(("`", "*", "Returns")) else _BOLD_LABEL.sub(r"\1:", line)
+        for line in entry.text.split("\n")
+    )
 
 
 def _stated(found: re.Match[str]) -> str:

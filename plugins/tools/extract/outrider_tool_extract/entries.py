@@ -13,6 +13,7 @@ _STRUCK = re.compile(r"(?<!\\)~~.+?~~")
 _MARKUP = re.compile(r"`([^`]+)`|\\([^\w\s]|_)|\*+(?=\S)|(?<=\S)\*+")
 _MARGIN = re.compile(r"^(?:[ >]|: |[-*+] )+", re.M)
 _LABELLED = re.compile(r"^([^\W\d][^:|`\n]{0,40}):[ \t]*(.*)", re.M)
+_TITLE_DEFAULT = re.compile(r" \(default: (.+)\)\**$", re.I)
 _ROW = re.compile(r"^\| ([^|\n]{1,60}) \| ((?:\\\||[^|\n])*) \|$", re.M)
 _CODE_BLOCK = re.compile(r"\s*```.*\n((?s:.*?))\n```")
 _NUMBERING = re.compile(r"^(?:\d+\.)+\d* ")
@@ -72,6 +73,14 @@ class Entry:
             .replace("<br>", " ")
             .strip()
         )
+
+    @cached_property
+    def title_default(self) -> str | None:
+        """What follows in a title such as "size_limit (default: 10)"."""
+        # `title` has lost its brackets, which a value may need.
+        line = self.page[self.start : self.end].lstrip().partition("\n")[0]
+        found = _TITLE_DEFAULT.search(_STRUCK.sub("", without_targets(line)).rstrip())
+        return found[1] if found else None
 
     @cached_property
     def labels(self) -> dict[str, str]:

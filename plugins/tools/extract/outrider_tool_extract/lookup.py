@@ -138,7 +138,8 @@ class Lookup:
         if not wanted:
             # A term's text is its definition, unless a value is asked for.
             asks_value = schema["type"] != "string" or "enum" in schema
-            is_stated = _DEFAULT in entry.labels or _DEFAULT in _said(schema).lower()
+            is_labelled = _DEFAULT in entry.labels or entry.title_default is not None
+            is_stated = is_labelled or _DEFAULT in _said(schema).lower()
             wanted = (
                 _DEFAULT if is_stated or (asks_value and _DEFAULT in entry.text.lower()) else ""
             )
