@@ -170,3 +170,30 @@ async def test_a_lean_quote_is_exact_by_its_id_alone(host, web):
     assert found == {"verdict": "exact", "url": url, "fetched_at": found["fetched_at"]}
     assert "not in the cited passage" in elsewhere["warning"]
     assert (old["verdict"], "warning" in old) == ("exact", False)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("quote", "verdict", "shown"),
+    [
+        ("recommend wading below the weir", "exact", "We do **not** recommend wading"),
+        ("recommend  wading below the weir", "normalized", "We do **not** recommend wading"),
+        ("swim at night", "exact", "Don't ever swim at night."),
+        ("We do not recommend wading", "normalized", None),
+        ("Boats are welcome", "exact", None),
+        ("use the bridge", "exact", None),
+    ],
+)
+async def test_a_negation_right_before_a_quote_is_shown(host, web, quote, verdict, shown):
+    text = (
+        "We do <b>not</b> recommend wading below the weir. Don't ever swim at night. "
+        "Dogs are not. Boats are welcome. If you cannot, use the bridge."
+    )
+    url = web.add("/rules", f"<main><h1>Rules</h1><p>{text}</p></main>")
+    found = await host.call("verify", {"quote": quote, "url": url, "detail": "lean"})
+    assert found["verdict"] == verdict
+    if shown:
+        assert "negation" in found["warning"]
+        assert found["passage"].startswith(shown)
+    else:
+        assert "warning" not in found

@@ -1,6 +1,7 @@
 """Find each check's snapshot, and judge the quote against it."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 import anyio
 
@@ -9,6 +10,8 @@ from outrider_lib_core.evidence import judge
 from outrider_lib_core.pages import PageRequest, read, snapshot_by_hash, timestamp
 
 from .request import Check, VerifyRequest
+
+_judge_statement = partial(judge, in_context=True)
 
 
 async def _snapshot(call: Call, check: Check, use_auth: bool) -> Page:
@@ -44,7 +47,7 @@ async def run(call: Call, arguments: Json) -> Json:
         check = checks[index]
         page = pages[index] = await _snapshot(call, check, use_auth)
         found = await anyio.to_thread.run_sync(
-            judge, check.quote, page.markdown, check.near, check.end
+            _judge_statement, check.quote, page.markdown, check.near, check.end
         )
         return found | {
             "url": page.url,
@@ -64,7 +67,7 @@ async def run(call: Call, arguments: Json) -> Json:
             ).page
         except OutriderError as error:
             return {"live": {"error": error.message, "error_reason": error.reason}}
-        found = await anyio.to_thread.run_sync(judge, checks[index].quote, page.markdown)
+        found = await anyio.to_thread.run_sync(_judge_statement, checks[index].quote, page.markdown)
         present = found["verdict"] in ("exact", "normalized")
         return {"live": {"still_present": present, **found, "content_hash": page.content_hash}}
 

@@ -10,11 +10,18 @@ from itertools import islice
 from outrider import Json
 
 from .ellipses import elision
-from .markup import link_spans, without_targets
-from .sentences import Span
+from .markup import link_spans, plain, without_targets
+from .sentences import Span, sentences
 from .words import Words, cuts_number, cuts_word, number_around
 
 _DEFINITION_MARK = re.compile(r"^[ >]*(:) ", re.M)
+# A negation, and at most two more words of its clause.
+_OPEN_NEGATION = re.compile(
+    r"(?:\b(?:not?|never|cannot|neither|nor|without|nicht|nie|niemals|kein\w*|pas|jamais|nunca|não"
+    r"|niet|geen|inte|ikke|не)|n['’]t)(?: +[\w'’-]+){0,2}[ \"“‘']*$",
+    re.I,
+)
+_SENTENCE_REACH = 300
 _ALIKE = 0.5
 _MAX_PLACES = 1000
 _OLD_ID_RANGE = 0x10000
@@ -182,11 +189,37 @@ def _in_citation(quote: str, text: str, cited: Span) -> Span | None:
     return _nearest([(start + a, start + b) for a, b in places], text, start)
 
 
-def judge(quote: str, text: str, near: int = 0, end: int | None = None) -> Json:
+def _dropped_negation(text: str, start: int, end: int) -> Json:
+    """Return a warning and the whole sentence, if a negation stands right before the span."""
+    around = sentences(text, max(start - _SENTENCE_REACH, 0), min(end + _SENTENCE_REACH, len(text)))
+    opening = next((a for a, b in around if a < start < b), start)
+    if not _OPEN_NEGATION.search(plain(text[opening:start])):
+        return {}
+    closing = next((b for _, b in around if end <= b), end)
+    return {
+        "passage": text[opening:closing],
+        "warning": "The quote leaves out a negation that stands right before it.",
+    }
+
+
+def judge(
+    quote: str, text: str, near: int = 0, end: int | None = None, *, in_context: bool = False
+) -> Json:
     """Return the verdict, and unless it is `absent`, the span of `text` that the quote stands for.
 
     `near` and `end` are the span that a citation names; the quote is looked for there first.
+    `in_context` is for a statement: a mere value, such as "5 kg", may well follow "not above".
     """
+    found = _judge_cited(quote, text, near, end)
+    if in_context and found["verdict"] in ("exact", "normalized"):
+        negation = _dropped_negation(text, **found["source_span"])
+        if negation and "warning" in found:
+            negation["warning"] += f" {found['warning']}"
+        found |= negation
+    return found
+
+
+def _judge_cited(quote: str, text: str, near: int, end: int | None) -> Json:
     if end is None:
         return _judge(quote, text, near)
     if span := _in_citation(quote, text, (near, end)):
