@@ -73,6 +73,17 @@ def _coerce(schema: Json, value: Any, path: str) -> Any:
     return value
 
 
+def _meant(name: str, schema: Json, given: Json) -> str:
+    """Unless an unknown name is a plain typo, it most likely stands for one that is missing."""
+    from difflib import get_close_matches
+
+    missing = [each for each in schema.get("required", ()) if given.get(each) is None]
+    is_typo = get_close_matches(name.lower(), schema["properties"], n=1, cutoff=0.8)
+    if len(missing) == 1 and not is_typo:
+        return f"Did you mean {missing[0]!r}?"
+    return nearest(name, schema["properties"])
+
+
 def _coerce_fields(schema: Json, value: Json, path: str) -> Json:
     fields = schema.get("properties")
     if fields is None:
@@ -80,7 +91,8 @@ def _coerce_fields(schema: Json, value: Json, path: str) -> Json:
         return {name: _coerce(rest, item, path) for name, item in value.items()}
     for name in value:
         if name not in fields:
-            raise invalid(f"Unknown argument {(path + name)[:60]!r}.", nearest(name[:60], fields))
+            hint = _meant(name[:60], schema, value)
+            raise invalid(f"Unknown argument {(path + name)[:60]!r}.", hint)
     return {
         name: _coerce(fields[name], item, f"{path}{name}.")
         for name, item in value.items()

@@ -69,3 +69,17 @@ def test_broken_json_is_named_with_its_place():
     schema = {"type": "object", "properties": {"schema": {"type": "object"}}}
     with pytest.raises(OutriderError, match=r"schema is not JSON: .*line 2"):
         prepare(schema, {"schema": '{"a": 1,\n// why\n}'})
+
+
+@pytest.mark.parametrize(
+    ("sent", "hint"),
+    [
+        ({"q": "weirs"}, "Did you mean 'query'?"),
+        ({"limt": 3}, "Did you mean 'limit'?"),
+        ({"q": "weirs", "query": "dams"}, "Use one of:"),
+    ],
+)
+def test_an_unknown_argument_may_stand_for_the_missing_one(sent, hint):
+    with pytest.raises(OutriderError) as raised:
+        prepare(SCHEMA | {"required": ["query"]}, sent)
+    assert raised.value.hint.startswith(hint)
