@@ -94,9 +94,11 @@ async def run(call: Call, arguments: Json) -> Json:
         "total_time_ms": total,
         "response_time_ms": total,
     }
+    # The pages that keywords found may be alike, and only not embedded yet.
+    may_be_warm = signals.has_backlog and len(signals.keywords) >= _ENOUGH
     notes = {
         "cache_seeded": fetched,
-        "cold_start": cold and _advice(seed, signals),
+        "cold_start": cold and not may_be_warm and _advice(seed, signals),
         "warning": " ".join(signals.warnings),
     }
     reply |= {name: value for name, value in notes.items() if value}
@@ -156,4 +158,7 @@ def _results(signals: Signals, pages: dict[str, Page], request: SimilarRequest) 
 def _advice(seed: Seed, signals: Signals) -> str:
     leads = [seed.page.url] if seed.page else [row["url"] for row in signals.web]
     sites = " or ".join(list(dict.fromkeys(map(origin_of, leads)))[:2]) or "a site on the subject"
-    return f"Few stored pages are like this. Crawl {sites}, and ask again."
+    return (
+        "Few stored pages are like this; scores only compare the results with each other. "
+        f"Crawl {sites}, and ask again."
+    )

@@ -59,6 +59,8 @@ class Signals:
     meaning: list[Match] = field(default_factory=list)
     web: list[Json] = field(default_factory=list)
     embedding_available: bool = False
+    has_backlog: bool = False
+    """Some stored pages could not be searched by meaning yet."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -72,7 +74,7 @@ async def search_store(call: Call, seed: Seed, limit: int, signals: Signals) -> 
     if embedder is None or not reads(embedder, language_of(seed.text)):
         return
     try:
-        found = (await by_meaning(call, scope, seed.text, where, depth)).items
+        near = await by_meaning(call, scope, seed.text, where, depth)
     except Exception as error:
         # A store without vectors is a choice, and a broken one has already failed the call.
         if call.host.store.index.holds_vectors:
@@ -80,8 +82,11 @@ async def search_store(call: Call, seed: Seed, limit: int, signals: Signals) -> 
             signals.warnings.append(f"Searched by keywords alone. {failure}")
         return
     signals.embedding_available = True
+    if near.note:
+        signals.has_backlog = True
+        signals.warnings.append(near.note)
     signals.meaning = [
-        m for m in found if m.score >= _UNRELATED and seed.admits(m.page.url, m.page)
+        m for m in near.items if m.score >= _UNRELATED and seed.admits(m.page.url, m.page)
     ]
 
 
