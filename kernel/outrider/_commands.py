@@ -14,7 +14,11 @@ from ._terminal import printable
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise invalid(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+        hint = f"See `{self.prog} --help`."
+        if message.endswith(": expected one argument"):
+            flag = message.removeprefix("argument ").partition(":")[0]
+            hint = f"Give it a value. Write one that starts with a dash as `{flag}=--value`."
+        raise invalid(f"{message[0].upper()}{message[1:]}.", hint)
 
 
 def parse_command(host: Host, argv: list[str]) -> tuple[Command, Namespace]:
