@@ -74,7 +74,7 @@ async def test_each_tool_says_when_nothing_answers(with_engines, models, web, wi
         for tool, arguments, field in calls:
             reply = await host.call(tool, arguments | LEAN)
             assert "warning" in reply, tool
-            assert len(reply[field]) <= 1, tool
+            assert len(reply[field]) <= 2, tool
         answer = await host.call("search", {"query": UNRELATED, "format": "answer"})
     assert answer["synthesis_status"] == "no_answer"
     assert all(item["score"] < 0.5 for item in answer["evidence"])

@@ -7,7 +7,7 @@ from .definition import SEARCH
 from .lean import lean, lean_results
 from .request import SearchRequest
 
-_QUOTES, _DEEP_QUOTES = 4, 8
+_QUOTES, _DEEP_QUOTES, _NEAREST_QUOTES = 4, 8, 2
 # What a quote costs in a full reply, with its citation.
 _TOKENS_A_QUOTE = 300
 # Passages that score far below the best one only cost tokens.
@@ -15,7 +15,7 @@ _SHARE_OF_BEST = 0.2
 
 
 def choose(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Json]:
-    """Fill the budget that `reply` leaves. If nothing answers, give at most the nearest passage."""
+    """Fill the budget that `reply` leaves. If nothing answers, give only the nearest passages."""
     chosen = _chosen(ranking, request, reply)
     return [evidence_item(item.page, item.passage, item.score) for item in chosen]
 
@@ -29,7 +29,7 @@ def _chosen(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Ranke
         # The answer is made of the best quotes already.
         return []
     if not ranking.answers:
-        return [item for item in items[:1] if item.score >= UNRELATED]
+        return [item for item in items[:_NEAREST_QUOTES] if item.score >= UNRELATED]
     count = _DEEP_QUOTES if request.depth == "deep" else _QUOTES
     if budget is None or output.include_full_markdown:
         return items[:count]

@@ -12,7 +12,8 @@ _USUAL_COVERAGE, _COVERAGE_WEIGHT = 0.5, 8.0
 _ABSENT_WORD = 5.0
 # That a word is absent from a few paragraphs says little.
 _MANY_PASSAGES = 200
-_SURE_LOGIT = 5.0
+# A cross-encoder that is this sure needs no other sign; an absent word still counts against it.
+_SURE_LOGIT, _DOUBT_SHARE = 1.5, 0.7
 _LEAST_COVERAGE, _COVERAGE_WEIGHT_ALONE = 0.25, 16.0
 _LEADERS = 5
 
@@ -35,4 +36,4 @@ def confidence(
         total -= _USUAL_LOGIT_ALONE
     else:
         total += max(_COSINE_WEIGHT * (cosine - _USUAL_COSINE), -_COSINE_LIMIT) - _USUAL_LOGIT
-    return max(total, logit - _SURE_LOGIT)
+    return max(total, logit - _SURE_LOGIT - _DOUBT_SHARE * doubt)

@@ -32,9 +32,9 @@ class Weights:
     little with any one of them.
     """
 
-    logit: float = 0.25
+    logit: float = 0.3
     cosine: float = 11.0
-    keywords: float = 1.2
+    keywords: float = 1.8
     opens_section: float = 0.5
     title: float = 2.0
     """Where a section's title is the question, its opening is the definition."""
