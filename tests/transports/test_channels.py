@@ -227,3 +227,8 @@ def test_a_server_without_a_token_issues_none(env):
             "config set api_token"
             in client.post("/channels", json={"id": "a", "token": True}).json()["hint"]
         )
+
+
+def test_a_value_that_starts_with_a_dash_gets_a_hint(env, web):
+    done = run(env, "fetch", web.origin, "--section", "--soft")
+    assert "--section=--value" in done.stderr
