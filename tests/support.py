@@ -62,6 +62,13 @@ def publish_manual(web):
     )
 
 
+def onnx_of(folder):
+    """An installed model as the one file that a hub would serve, with its word table inside."""
+    import onnx
+
+    return onnx.load(folder / "model.onnx").SerializeToString()
+
+
 def closed_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

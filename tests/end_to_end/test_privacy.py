@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from isolation import ISOLATED, PATH, require_isolation
-from support import PARTIAL, ROOT, run
+from support import PARTIAL, ROOT, onnx_of, run
 
 STRACE = ["strace", "--follow-forks", "--seccomp-bpf", "--trace=connect,sendto,sendmsg,sendmmsg"]
 # Chromium asks the kernel whether IPv6 has a route, by connecting a UDP socket that sends nothing.
@@ -79,7 +79,7 @@ async def test_the_commands_and_the_installer_tell_nobody(traced, make_host, mod
         shutil.copytree(host.settings.cache_dir / "models" / model.identity, folder)
         (folder / "config.json").write_text("{}")
         (folder / "onnx").mkdir()
-        (folder / "model.onnx").rename(folder / "onnx" / "model_quantized.onnx")
+        (folder / "onnx" / "model_quantized.onnx").write_bytes(onnx_of(folder))
     reply, outside = traced("command", cache_dir=tmp_path / "cache", **folders)
     assert "Partial indexes" in json.dumps(reply)
     assert "warning" not in reply

@@ -17,7 +17,7 @@ import psutil
 import pytest
 import trustme
 
-from support import PARTIAL, PROGRAM, closed_port, publish_manual, run
+from support import PARTIAL, PROGRAM, closed_port, onnx_of, publish_manual, run
 
 WEIGHTS = "onnx/model_quantized.onnx"
 CHUNK = 50_000
@@ -85,7 +85,7 @@ async def hub(make_host, models, env, web, tmp_path, address):
     server.files = {
         "config.json": b"{}",
         "tokenizer.json": (folder / "tokenizer.json").read_bytes(),
-        WEIGHTS: (folder / "model.onnx").read_bytes(),
+        WEIGHTS: onnx_of(folder),
     }
     server.headers, server.starts, server.breaks = [], [], []
     server.checksum, server.has_ranges, server.fast = None, True, threading.Event()

@@ -89,9 +89,10 @@ async def test_commands_get_through_a_page_too_long_for_one(make_host, models, m
     for _ in range(100):
         async with make_host(store="lancedb", **models) as host:
             reply = await host.call("cache", {"query": "feline", "mode": "hybrid"})
-        if "warning" not in reply:
+        is_behind = "not embedded" in reply.get("warning", "")
+        if not is_behind:
             break
-    assert ("warning" in reply, reply["results"][0]["title"]) == (False, "cats")
+    assert (is_behind, reply["results"][0]["title"]) == (False, "cats")
 
 
 async def test_text_late_in_a_long_passage_of_code_is_found_by_meaning(make_host, models):
