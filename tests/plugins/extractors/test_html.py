@@ -236,3 +236,12 @@ def test_of_too_many_anchors_those_of_headings_stay():
     html = "".join(f'<p id="p{n}">Text</p>' for n in range(2100)) + '<h2 id="end">End</h2>'
     anchors = convert(html, URL, View("page")).anchors
     assert (len(anchors), "end" in anchors) == (2000, True)
+
+
+def test_a_chapter_is_no_advert_because_of_its_id():
+    prose = "<p>The <code>link</code> field joins two tables, and takes the model it points to.</p>"
+    values = "<ul><li><a href='/a'>KEEP</a></li><li><a href='/b'>DROP</a></li></ul>"
+    page = (
+        f"<main><h1>Fields</h1><section id='related-fields'>{prose * 20}{values}</section></main>"
+    )
+    assert "KEEP" in convert(page, URL, View()).markdown

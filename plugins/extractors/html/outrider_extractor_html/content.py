@@ -23,6 +23,7 @@ _KEPT_WHOLE = {"dl": 0.5, "td": _NEARLY_ALL}
 _OFFER = re.compile(r"\b(?:ads?|advert\w*|promo\w*|sponsor\w*|newsletter|share|related|sidebar)\b")
 _BUTTON_CHARS = 60 + len(" (disabled)")
 _FORM_BLOCKS = 20
+_CHAPTER_BLOCKS = 10
 
 
 def choose(
@@ -63,7 +64,7 @@ def decide(
         kept |= (
             inside
             & (size > 0)
-            & ~_is_offer(blocks, boxes)
+            & ~_is_offer(blocks, boxes, layout.in_boxes(kept & (size > 0)))
             & np.array([regions[b.box] != "comments" for b in blocks])
         )
     kept |= inside & _in_the_flow(layout, kept, size) & (links * 2 < size) & (chance > _UNLIKELY)
@@ -177,10 +178,12 @@ def _in_listed_data(
     return marked
 
 
-def _is_offer(blocks: Sequence[Block], boxes: Sequence[Box]) -> Array:
+def _is_offer(blocks: Sequence[Block], boxes: Sequence[Box], kept_blocks: Array) -> Array:
     marked = [False]
-    for box in boxes[1:]:
-        marked.append(marked[box.parent] or bool(_OFFER.search(box.names)))
+    for index, box in enumerate(boxes[1:], 1):
+        # A chapter on related fields or shared memory only has such a word in its id.
+        is_named = kept_blocks[index] < _CHAPTER_BLOCKS and bool(_OFFER.search(box.names))
+        marked.append(marked[box.parent] or is_named)
     return np.array([marked[b.box] or b.control_chars * 2 > len(b.text) for b in blocks])
 
 
