@@ -8,10 +8,12 @@ from .lean import lean, lean_results
 from .request import SearchRequest
 
 _QUOTES, _DEEP_QUOTES, _NEAREST_QUOTES = 4, 8, 2
+# Just short of an answer, the pages may well hold one.
+_DOUBTFUL, _DOUBTFUL_QUOTES = 0.35, 6
 # What a quote costs in a full reply, with its citation.
 _TOKENS_A_QUOTE = 300
 # Passages that score far below the best one only cost tokens.
-_SHARE_OF_BEST = 0.2
+_SHARE_OF_BEST = 0.1
 
 
 def choose(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Json]:
@@ -29,7 +31,9 @@ def _chosen(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Ranke
         # The answer is made of the best quotes already.
         return []
     if not ranking.answers:
-        return [item for item in items[:_NEAREST_QUOTES] if item.score >= UNRELATED]
+        items = items[:_DOUBTFUL_QUOTES]
+        if not items or items[0].score < _DOUBTFUL:
+            return [item for item in items[:_NEAREST_QUOTES] if item.score >= UNRELATED]
     count = _DEEP_QUOTES if request.depth == "deep" else _QUOTES
     if budget is None or output.include_full_markdown:
         return items[:count]

@@ -15,6 +15,8 @@ from .ranking import Ranked
 
 _SNIPPET_CHARS = 100
 _FRAGMENT_WORDS = 5
+# A weak passage that joined one of these would push the next best down.
+_LEADING_QUOTES = 2
 _NOT_TEXT = re.compile(
     r"!\[[^\]\n]{0,300}\]\([^)\s]{0,2000}\)|^[ >]*(?:```.*|[-*+#]+ |\d+\. )", re.M
 )
@@ -86,6 +88,8 @@ def fitting(items: Sequence[Ranked], tokens: int) -> list[Ranked]:
     for item in items[1:]:
         place, quote = len(kept), item
         for number, earlier in enumerate(kept):
+            if number < _LEADING_QUOTES and number < len(kept) - 1:
+                continue
             if joined := _joined(earlier, item) or _joined(item, earlier):
                 place, quote = number, joined
                 break
