@@ -190,7 +190,7 @@ def passages(markdown: str, size: int = PASSAGE_CHARS) -> list[Passage]:
     return found
 
 
-_recent_passages = lru_cache(maxsize=128)(passages)
+_recent_passages = lru_cache(maxsize=48)(passages)
 
 
 def passage_at(markdown: str, start: int, end: int) -> Passage:

@@ -46,7 +46,7 @@ class Weights:
     weak: float = -2.0
     off_subject: float = -2.5
     other_language: float = -2.0
-    sequel: float = -1.5
+    sequel: float = -2.0
     """The passage after a good one often holds the example or the remedy, in other words."""
     logit_alone: float = 0.6
     keywords_alone: float = 6.0

@@ -20,7 +20,7 @@ from .titles import TitleMatcher
 Place = tuple[str, int]
 """A page's address, and where a passage of it starts."""
 
-_CACHED_PAGES = 64
+_CACHED_PAGES = 24
 _STRUCK = re.compile(r"~~[^~\n]+~~")
 _LANGUAGE_SAMPLE_CHARS = 6000
 # What a passage's keyword score is multiplied by.
