@@ -54,8 +54,11 @@ def cuts(arguments: Json) -> list[Cut]:
         drop("results.snippet", "citations.link", "engines_used", label="snippets"),
         drop("citations_xml"),
         shorten("results", floor=1),
-        fewer_quotes(floor=1),
         drop("engine_warnings.message", "query", "total_time_ms", label="diagnostics"),
+        # The second quote often has what the first lacks. An answer needs its citations more.
+        *([] if arguments.get("format") else [shorten("citations")]),
+        drop("evidence.title", "evidence.score", label="scores"),
+        fewer_quotes(floor=1),
         *([_fewer_passages()] if arguments.get("format") else []),
         drop("results.markdown_content"),
         shorten("citations"),
