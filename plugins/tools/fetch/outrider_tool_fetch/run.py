@@ -42,6 +42,8 @@ async def run(call: Call, arguments: Json) -> Json:
     reply = _describe(found, request)
     if request.citation:
         reply = await _cited(call, reply, page, request, request.citation)
+    elif _wants_whole_page(request):
+        reply["markdown"] = page.markdown
     else:
         reply, span = await anyio.to_thread.run_sync(_narrowed, reply, page, request)
         if request.focus or not request.include_full_markdown:
@@ -54,6 +56,13 @@ async def run(call: Call, arguments: Json) -> Json:
     if request.lean:
         return await anyio.to_thread.run_sync(lean, reply, request)
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
+
+
+def _wants_whole_page(request: FetchRequest) -> bool:
+    """The commonest call parses nothing, and so needs no thread."""
+    parts = (request.section, request.anchor, request.offset, request.focus)
+    limits = (request.max_chars, request.max_content_chars)
+    return request.include_full_markdown and not any((*parts, *limits))
 
 
 def _warned(reply: Json, *warnings: str | None) -> Json:
