@@ -45,6 +45,8 @@ class PageDetails:
     omitted: Mapping[str, int] = field(default_factory=dict)
     anchors: Mapping[str, int] = field(default_factory=dict)
     """From an element's id to the offset in the markdown where its block starts."""
+    warnings: list[str] = field(default_factory=list)
+    """What the extractor says that a reader must know, such as that pages are missing."""
 
 
 @dataclass(frozen=True)

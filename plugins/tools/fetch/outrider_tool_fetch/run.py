@@ -18,6 +18,7 @@ from outrider_lib_core.pages import (
     describe_change,
     read,
     recall,
+    reporting_to,
     snapshot_by_hash,
     timestamp,
 )
@@ -37,7 +38,8 @@ _PASSAGE_FIELDS = ("source_span", "section_heading", "table_header", "score", "c
 async def run(call: Call, arguments: Json) -> Json:
     started = time.monotonic()
     request = FetchRequest.of(arguments)
-    found = await _read(call, request)
+    with reporting_to(call):
+        found = await _read(call, request)
     page = found.page
     reply = _describe(found, request)
     if request.citation:
@@ -116,6 +118,7 @@ def _describe(found: PageResult, request: FetchRequest) -> Json:
         "warning": found.stale and f"This stored copy may be out of date. {found.stale}",
     }
     reply |= {name: value for name, value in optional.items() if value}
+    reply = _warned(reply, *details.warnings)
     if not found.stored:
         reply["stored"] = False
     if found.previous:

@@ -7,6 +7,7 @@ from .extraction import extract
 from .failures import PageStatusError
 from .freshness import describe_change, timestamp
 from .memory import Memory, forget_memory, memory_of
+from .progress import report_progress, reporting_to
 from .reader import read, recall, snapshot_by_hash
 from .request import LOGIN, PageRequest, PageResult, login_path, scope_for
 from .tiers import fetch_file
@@ -29,6 +30,8 @@ __all__ = [
     "page_key",
     "read",
     "recall",
+    "report_progress",
+    "reporting_to",
     "scope_for",
     "snapshot_by_hash",
     "timestamp",

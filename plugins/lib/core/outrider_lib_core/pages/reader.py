@@ -243,5 +243,6 @@ def _page_of(host: Host, fetched: tiers.Fetched, confirmed: Page | None, view: s
         images=list(document.images),
         omitted=document.omitted,
         anchors=dict(document.anchors),
+        warnings=list(document.warnings),
     )
     return Page(reply.url, document.title, document.markdown, now, now + seconds, view, details)

@@ -1,0 +1,1 @@
+"""Jupyter notebooks to markdown, with their outputs."""

@@ -1,0 +1,1 @@
+"""The text of scans and images, by OCR on this machine."""
