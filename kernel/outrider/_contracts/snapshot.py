@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from .._errors import Json
+from .page import Document
 
 T = TypeVar("T")
 
@@ -48,6 +49,19 @@ class PageDetails:
     warnings: list[str] = field(default_factory=list)
     """What the extractor says that a reader must know, such as that pages are missing."""
 
+    @classmethod
+    def of(cls, document: Document, **others: Any) -> Self:
+        """Return what an extractor found, with `others` that say how the page was got."""
+        return cls(
+            metadata=document.metadata,
+            links=list(document.links),
+            images=list(document.images),
+            omitted=document.omitted,
+            anchors=dict(document.anchors),
+            warnings=list(document.warnings),
+            **others,
+        )
+
 
 @dataclass(frozen=True)
 class Page:
@@ -65,6 +79,11 @@ class Page:
     @cached_property
     def content_hash(self) -> str:
         return content_hash(self.markdown)
+
+    @property
+    def is_zip(self) -> bool:
+        """Release 0.1.0 took the bytes of an Office file for its text, and stored them."""
+        return self.markdown.startswith("PK\x03\x04")
 
     @property
     def key(self) -> int:

@@ -5,13 +5,14 @@ import shutil
 import sqlite3
 import sys
 import tarfile
+import time
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from outrider import Scope
+from outrider import Page, Scope
 from outrider.testing import article
 from outrider_lib_core.engines import providers
 from support import failure, run
@@ -137,3 +138,29 @@ async def test_a_kill_at_any_statement_loses_nothing(make_host, old, env, tmp_pa
     for folder in killed:
         assert contents(folder) == contents(tmp_path / "data")
         shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("store", ["sqlite", "lancedb"])
+async def test_stored_bytes_of_a_zip_answer_no_more(make_host, tmp_path, env, store):
+    now = time.time()
+    zipped = Page("https://a.test/a.docx", "a.docx", "PK\x03\x04\x14 word/weirs.xml", now, now + 99)
+    async with make_host(store=store) as host:
+        await host.store.archive.save(Scope(), zipped)
+        await host.store.archive.save(Scope(), Page("https://a.test/b", "B", "PK weirs", now))
+        assert len((await host.call("cache", {"query": "weirs"}))["results"]) == 2
+    run(env, "export", str(tmp_path / "pages.jsonl"))
+    with closing(sqlite3.connect(tmp_path / "data" / "ledger.sqlite")) as db:
+        db.execute("pragma user_version = 2")
+
+    async def check():
+        async with make_host(store=store) as host:
+            found = await host.call("cache", {"query": "weirs"})
+            assert [row["url"] for row in found["results"]] == ["https://a.test/b"]
+            error = await failure(host.call("fetch", {"url": zipped.url, "mode": "cache"}))
+            assert error.reason == "cache_miss"
+            assert len((await host.call("cache", {"history": zipped.url}))["history"]) == 1
+
+    await check()
+    shutil.rmtree(tmp_path / "data")
+    run(env, "import", str(tmp_path / "pages.jsonl"))
+    await check()

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from outrider import page_index_key
 
-from .schema import INDEXES_AND_TRIGGERS, TABLES
+from .schema import FORMAT_VERSION, INDEXES_AND_TRIGGERS, TABLES
 
 _SET_ASIDE_1 = """
 drop trigger page_retired;
@@ -57,16 +57,25 @@ drop table old_records;
 drop table aliases;
 """
 
+# Formats 1 and 2 could hold the bytes of an Office file as its text. They become history.
+_RETIRE_ZIPS = """
+delete from pages where id in (select v.id from versions v join snapshots s on s.id = v.snapshot
+    where substr(s.markdown, 1, 4) = 'PK' || char(3, 4));
+"""
+
 
 def upgrade(db: Connection, version: int, folder: Path) -> None:
     if version == 0:
         db.execute("pragma auto_vacuum = incremental")
         db.execute("pragma journal_mode = wal")
-        steps = [TABLES]
-    else:
+        steps = [TABLES, INDEXES_AND_TRIGGERS]
+    elif version == 1:
         # It cut passages in another way. It goes first, so that no crash leaves it behind.
         shutil.rmtree(folder / "index", ignore_errors=True)
         db.create_function("page_index_key", 3, page_index_key)
         db.execute("pragma secure_delete = on")
-        steps = [_SET_ASIDE_1, TABLES, _COPY_1]
-    db.executescript("".join(["begin immediate;", *steps, INDEXES_AND_TRIGGERS, "commit;"]))
+        steps = [_SET_ASIDE_1, TABLES, _COPY_1, INDEXES_AND_TRIGGERS, _RETIRE_ZIPS]
+    else:
+        steps = [_RETIRE_ZIPS]
+    stamp = f"pragma user_version = {FORMAT_VERSION};"
+    db.executescript("".join(["begin immediate;", *steps, stamp, "commit;"]))

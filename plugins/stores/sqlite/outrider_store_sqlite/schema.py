@@ -1,6 +1,6 @@
 """The ledger's tables."""
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # An index that is further behind than this compares all its keys with the archive's instead.
 _CHANGES_KEPT = 20_000
 
@@ -86,5 +86,4 @@ create trigger version_removed after delete on versions begin
     delete from snapshots where id = old.snapshot
     and not exists (select 1 from versions where snapshot = old.snapshot);
 end;
-pragma user_version = {FORMAT_VERSION};
 """

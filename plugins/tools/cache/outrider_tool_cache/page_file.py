@@ -13,7 +13,14 @@ from outrider import Host, Json, Page, PageDetails, Redirect, Scope, Version, cl
 
 from .files import decode, encode, lines, reading_line
 
-_DETAILS = {"links": list, "images": list, "metadata": dict, "omitted": dict, "anchors": dict}
+_DETAILS = {
+    "links": list,
+    "images": list,
+    "metadata": dict,
+    "omitted": dict,
+    "anchors": dict,
+    "warnings": list,
+}
 _SMALLEST_STEP = 0.001
 
 
@@ -116,6 +123,7 @@ def _page(row: Json, undated: float) -> Page:
         for name, offset in details.get("anchors", {}).items()
         if isinstance(offset, int) and 0 <= offset < len(markdown)
     }
+    details["warnings"] = [str(each) for each in details.get("warnings", ())]
     fetched_at = _time(row, "fetched_at", undated)
     page = Page(clean_url(row["url"]), title, markdown, fetched_at, details=PageDetails(**details))
     if page.content_hash != row.get("content_hash", page.content_hash):

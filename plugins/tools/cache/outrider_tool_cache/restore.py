@@ -40,9 +40,11 @@ async def _load(host: Host, entries: Iterable[Entry]) -> None:
     batch: list[Entry] = []
     size = 0
     for entry in entries:
-        batch.append(entry)
         if isinstance(entry, Version):
+            batch.append(replace(entry, current=False) if entry.page.is_zip else entry)
             size += len(entry.page.markdown) + (len(entry.source.body) if entry.source else 0)
+        else:
+            batch.append(entry)
         if len(batch) >= _BATCH_ENTRIES or size >= _BATCH_BYTES:
             await host.store.archive.load(batch)
             batch, size = [], 0

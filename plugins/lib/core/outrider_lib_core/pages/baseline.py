@@ -51,6 +51,8 @@ async def baseline(host: Host, scope: Scope, old: Page, new: Page) -> str:
         reply = Reply(old.url, 200, {"content-type": source.content_type}, source.body)
         with suppress(OutriderError):
             return (await extract(host, scope.owner, reply, view_of(old.view))).document.markdown
+    if old.is_zip:
+        return new.markdown
     etag = old.details.validators.get("if-none-match")
     if etag and old.url == new.url and etag == new.details.validators.get("if-none-match"):
         return new.markdown
