@@ -3,7 +3,7 @@
 from .answer import NO_ANSWER, CitedAnswer, answer_from
 from .citations import Cited
 from .fields import Form
-from .replies import fewer_passages, lean_citations, lean_reply, source_list
+from .replies import fewer_passages, lean_reply, source_list
 from .selection import in_reading_order, is_repeat, quote_text, select
 
 __all__ = [
@@ -15,7 +15,6 @@ __all__ = [
     "fewer_passages",
     "in_reading_order",
     "is_repeat",
-    "lean_citations",
     "lean_reply",
     "quote_text",
     "select",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent, shorten
 
-from outrider_lib_core.evidence import Ranked, plain, without_targets
+from outrider_lib_core.evidence import Ranked, page_number, plain, without_targets
 
 _FENCE = re.compile(r"([ >]*(?:(?:[-*+:]|\d+[.)]) +)*)(`{3,}|~{3,})(.*)")
 # An escape or a code span stays as it is. Any other bracket or tag is escaped.
@@ -57,4 +57,6 @@ def label(item: Ranked) -> str:
     if titles and plain(item.excerpt).startswith(f"{titles[-1]}\n"):
         titles.pop()
     titles = titles[-_TITLES:]
-    return escaped(" > ".join(shorten(title, _TITLE_CHARS, placeholder="…") for title in titles))
+    place = " > ".join(shorten(title, _TITLE_CHARS, placeholder="…") for title in titles)
+    number = page_number(item.page.markdown, item.passage.start)
+    return escaped(f"{place} (page {number})".lstrip() if number else place)

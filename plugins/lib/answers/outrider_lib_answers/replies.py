@@ -4,17 +4,13 @@ import re
 from collections.abc import Sequence
 
 from outrider import Cut, Json
+from outrider_lib_core.evidence import lean_citations
 
 from .markdown import lines_of
 
 _MARK = re.compile(r"(?<!\\)\[(\d{1,3})\]")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _OPENING = re.compile(r"\[\d{1,3}\](?: |$)")
-
-
-def lean_citations(citations: Sequence[Json]) -> list[Json]:
-    """The text has each quote and its headings already."""
-    return [{name: each[name] for name in ("index", "url", "citation_id")} for each in citations]
 
 
 def _marks(text: str) -> set[int]:
@@ -72,5 +68,6 @@ def source_list(citations: Sequence[Json]) -> str:
     """Return each cited page once, after the numbers of its quotes."""
     marks: dict[str, str] = {}
     for each in citations:
-        marks[each["url"]] = f"{marks.get(each['url'], '')}[{each['index']}]"
+        url = f"{each['url']}#page={each['page']}" if "page" in each else each["url"]
+        marks[url] = f"{marks.get(url, '')}[{each['index']}]"
     return "\n".join(f"{numbers} {url}" for url, numbers in marks.items())

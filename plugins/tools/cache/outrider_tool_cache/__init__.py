@@ -21,11 +21,10 @@ def _render_cleared(reply: Json) -> str:
 
 
 def _render_row(row: Json) -> str:
-    from outrider_lib_core.evidence import without_targets
+    from outrider_lib_core.evidence import place_of, without_targets
 
     lines = [row.get("title"), f"  {row['url']}"]
-    if row.get("section_heading"):
-        lines.append(f"  {row['section_heading']}")
+    lines += [f"  {note}" for note in (place_of(row), row.get("warning")) if note]
     text = row.get("markdown") or without_targets(row.get("excerpt", ""))
     lines.append("  > " + text.replace("\n", "\n  > "))
     return "\n".join(filter(None, lines))
@@ -72,6 +71,8 @@ CACHE = Tool(
             record(
                 url=text(),
                 title=text(),
+                page=integer("Of a PDF."),
+                warning=text("About its document."),
                 section_heading=nullable(text()),
                 table_header=text(),
                 excerpt=text(),

@@ -1,7 +1,7 @@
 """Reopen the span that a citation names, with what stands around it."""
 
 from outrider import Json, Page, invalid
-from outrider_lib_core.evidence import CitationId, paragraph_end, passages
+from outrider_lib_core.evidence import CitationId, page_number, paragraph_end, passages
 
 from .sections import Span, heading_at
 
@@ -46,7 +46,8 @@ def reopen(page: Page, cited: CitationId) -> Json:
     if span is None or not span[0] < span[1] <= len(markdown):
         raise invalid("That citation_id names no span of its page.", "Copy the whole id.")
     start, end = span
-    return {
+    number = page_number(markdown, start)
+    return ({"page": number} if number else {}) | {
         "section_heading": heading_at(markdown, start),
         "before": lead_in(markdown[:start], _CONTEXT_CHARS),
         "markdown": markdown[start:end],

@@ -8,6 +8,7 @@ from outrider_lib_core.evidence import (
     Passage,
     citation_id,
     lean_evidence,
+    page_number,
     paragraph_end,
     sections,
     without_targets,
@@ -43,7 +44,9 @@ def lean(reply: Json, request: FetchRequest) -> Json:
     for name in reply.keys() & {"content_hash", "previous_hash"}:
         reply[name] = reply[name][:SHORT_HASH]
     if "evidence" in reply:
-        reply["evidence"] = [_without(lean_evidence(item), "url") for item in reply["evidence"]]
+        reply["evidence"] = [
+            _without(lean_evidence(item), "url", "warning") for item in reply["evidence"]
+        ]
         reply = _without(reply, "markdown", *([] if request.citation_format else ["citations"]))
     if request.focus or "evidence" in reply:
         reply = _without(reply, "total_chars", "source_span")
@@ -86,7 +89,9 @@ class _Layout:
     def _quote(self, passage: Passage) -> str:
         name = citation_id(self._page.content_hash, passage.start, passage.end)
         texts = [passage.table_header, self._page.markdown[passage.start : passage.end]]
-        return "\n".join([f"[{name}]", *map(without_targets, filter(None, texts))])
+        number = page_number(self._page.markdown, passage.start)
+        label = f"[{name}] page {number}" if number else f"[{name}]"
+        return "\n".join([label, *map(without_targets, filter(None, texts))])
 
     def write(self, passages: Sequence[Passage]) -> str:
         by_heading: dict[str | None, list[Passage]] = {}

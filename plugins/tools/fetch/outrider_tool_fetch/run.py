@@ -32,7 +32,7 @@ from .request import FetchRequest
 from .sections import Span, find_anchor, find_section, heading_at, outline
 
 _LINKS, _FEWER_LINKS = 50, 20
-_PASSAGE_FIELDS = ("source_span", "section_heading", "table_header", "score", "citation_id")
+_PASSAGE_FIELDS = ("source_span", "page", "section_heading", "table_header", "score", "citation_id")
 
 
 async def run(call: Call, arguments: Json) -> Json:

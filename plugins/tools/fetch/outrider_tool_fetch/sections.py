@@ -5,7 +5,16 @@ from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
 from outrider import Json
-from outrider_lib_core.evidence import Section, headings, plain, sections, terms
+from outrider_lib_core.evidence import (
+    Section,
+    headings,
+    is_paged,
+    page_asked,
+    page_span,
+    plain,
+    sections,
+    terms,
+)
 
 Span = tuple[int, int]
 
@@ -121,6 +130,9 @@ def _titled(markdown: str, found: Sequence[Section], anchor: str, *, guess: bool
 
 def find_anchor(markdown: str, anchors: Mapping[str, int], anchor: str) -> Span | None:
     """Return the entry that an anchor names, or from its block to the end of its section."""
+    if (number := page_asked(anchor)) is not None and is_paged(markdown):
+        span = page_span(markdown, number)
+        return span and _span(markdown, *span)
     found = sections(markdown)
     offset = anchors.get(anchor, anchors.get(_ID_PREFIX + anchor))
     if offset is None:

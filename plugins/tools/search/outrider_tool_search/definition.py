@@ -18,6 +18,7 @@ _EVIDENCE = record(
     "A quote: exactly markdown[start:end] of the snapshot named by content_hash.",
     title=text(),
     url=text(),
+    page=integer("Of a PDF."),
     section_heading=nullable(text()),
     table_header=text("For rows that are cut off from it."),
     excerpt=text(),
@@ -25,6 +26,7 @@ _EVIDENCE = record(
     citation_id=text(),
     source_span=record(start=integer(), end=integer()),
     content_hash=text(),
+    warning=text("About its document, such as that the text is from OCR."),
 )
 _CITATION = record(
     index=integer(),
@@ -34,6 +36,7 @@ _CITATION = record(
     citation_id=text(),
     source_span=record(start=integer(), end=integer()),
     content_hash=text(),
+    page=integer("Of a PDF."),
     link=text("Opens the page at the quote."),
 )
 _RESULT = record(

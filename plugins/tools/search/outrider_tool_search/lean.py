@@ -1,7 +1,7 @@
 """What a model needs of a reply of `search`."""
 
 from outrider import Json
-from outrider_lib_core.evidence import lean_evidence
+from outrider_lib_core.evidence import lean_citations, lean_evidence
 
 _KEPT = ("answer", "synthesis_status", "warning", "fallback_signal", "engine_warnings")
 _ASKED_FOR = ("citations_xml", "images", "engine_outcomes")
@@ -27,8 +27,7 @@ def lean(reply: Json) -> Json:
     quoted = {each["url"] for each in (*reply["evidence"], *citations)}
     short: Json = {name: reply[name] for name in _KEPT if reply.get(name)}
     if citations:
-        names = ("index", "url", "citation_id")
-        short["citations"] = [{name: each[name] for name in names} for each in citations]
+        short["citations"] = lean_citations(citations)
     short["evidence"] = [lean_evidence(item) for item in reply["evidence"]]
     short["results"] = lean_results(reply["results"], quoted)
     return short | {name: reply[name] for name in _ASKED_FOR if name in reply}

@@ -4,7 +4,7 @@ from dataclasses import replace
 from textwrap import indent
 
 from outrider import Cut, Json, drop, shorten
-from outrider_lib_core.evidence import CLIP_BEST_QUOTE, fewer_quotes, without_targets
+from outrider_lib_core.evidence import CLIP_BEST_QUOTE, fewer_quotes, place_of, without_targets
 
 
 def _fewer_passages() -> Cut:
@@ -70,7 +70,7 @@ def cuts(arguments: Json) -> list[Cut]:
 def _quote(item: Json) -> str:
     header = [item["table_header"]] if "table_header" in item else []
     text = indent("\n".join([*header, without_targets(item["excerpt"])]), "  > ", lambda _: True)
-    return f"  {item['section_heading']}\n{text}" if item.get("section_heading") else text
+    return f"  {place}\n{text}" if (place := place_of(item)) else text
 
 
 def _result(result: Json, marks: str, quotes: list[Json]) -> str:
@@ -80,6 +80,7 @@ def _result(result: Json, marks: str, quotes: list[Json]) -> str:
         f"    {result['url']}",
         result.get("image_url") and f"    image: {result['image_url']}",
         result.get("fetch_failed") and f"    not read: {result['fetch_failed']}",
+        quotes and "warning" in quotes[0] and f"    note: {quotes[0]['warning']}",
         result.get("markdown_content") or text or indent(result.get("snippet", ""), "    "),
     ]
     return "\n".join(filter(None, lines))

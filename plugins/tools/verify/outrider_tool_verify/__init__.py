@@ -21,6 +21,7 @@ _FINDING = {
     "content_hash": text(),
     "fetched_at": text(),
     "source_span": record(start=integer(), end=integer()),
+    "page": integer("Of a PDF."),
     "passage": text("What the page really says, unless that is the quote."),
     "differences": array(record(quote=text(), page=text())),
     "omitted": texts("What each ellipsis of the quote left out."),
@@ -38,7 +39,9 @@ def _render(reply: Json) -> str:
             found.get("error")
             or f"{found['verdict']}: {found['url']} as of {found['fetched_at']} UTC"
         )
-        lines += [f"  {name}: {found[name]}" for name in ("passage", "warning") if name in found]
+        lines += [
+            f"  {name}: {found[name]}" for name in ("page", "passage", "warning") if name in found
+        ]
         lines += [
             f"  quoted {d['quote']!r}, page has {d['page']!r}" for d in found.get("differences", [])
         ]

@@ -6,7 +6,7 @@ from functools import partial
 import anyio
 
 from outrider import Call, Json, OutriderError, Page, View
-from outrider_lib_core.evidence import judge
+from outrider_lib_core.evidence import is_paged, judge, page_number
 from outrider_lib_core.pages import PageRequest, read, snapshot_by_hash, timestamp
 
 from .request import Check, VerifyRequest
@@ -49,6 +49,10 @@ async def run(call: Call, arguments: Json) -> Json:
         found = await anyio.to_thread.run_sync(
             _judge_statement, check.quote, page.markdown, check.near, check.end
         )
+        if "source_span" in found and is_paged(page.markdown):
+            found["page"] = page_number(page.markdown, found["source_span"]["start"])
+        if page.details.warnings:
+            found["warning"] = " ".join([found.get("warning", ""), *page.details.warnings]).strip()
         return found | {
             "url": page.url,
             "content_hash": page.content_hash,

@@ -7,6 +7,7 @@ from .languages import UNKNOWN_LANGUAGE, language_of
 from .markup import plain, without_targets
 from .models import Scores, cosines, model_failure, reads, rerank
 from .outline import Section, headings, sections
+from .page_numbers import is_paged, page_asked, page_number, page_span
 from .passages import Passage, passage_at, passages, with_context
 from .quotes import (
     CLIP_BEST_QUOTE,
@@ -15,7 +16,9 @@ from .quotes import (
     evidence_item,
     fewer_quotes,
     fitting,
+    lean_citations,
     lean_evidence,
+    place_of,
     quote_link,
     to_tags,
 )
@@ -49,15 +52,21 @@ __all__ = [
     "fitting",
     "fuse",
     "headings",
+    "is_paged",
     "judge",
     "language_of",
+    "lean_citations",
     "lean_evidence",
     "model_failure",
     "names_in",
+    "page_asked",
+    "page_number",
+    "page_span",
     "paragraph_end",
     "parse_citation_id",
     "passage_at",
     "passages",
+    "place_of",
     "plain",
     "query_terms",
     "quote_link",

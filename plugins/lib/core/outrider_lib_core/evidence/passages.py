@@ -12,6 +12,7 @@ from outrider import Page
 from .blocks import Block
 from .markup import link_texts, plain, visible_length
 from .outline import Section, placed_blocks
+from .page_numbers import PAGE_MARK, is_paged
 from .sentences import Span, sentences, trim
 
 PassageKind = Literal["text", "code", "table", "menu"]
@@ -172,18 +173,27 @@ def _labelled(markdown: str, passage: Passage, section: Section | None) -> Passa
     return Passage(*trim(markdown, passage.start, passage.end), heading, kind, passage.table_header)
 
 
+def _by_page(markdown: str, section_blocks: list[Block]) -> list[list[Block]]:
+    if not is_paged(markdown):
+        return [section_blocks]
+    runs = groupby(section_blocks, lambda b: bool(PAGE_MARK.fullmatch(markdown, b.start, b.end)))
+    return [list(run) for is_mark, run in runs if not is_mark]
+
+
 def passages(markdown: str, size: int = PASSAGE_CHARS) -> list[Passage]:
     """Return spans of about `size` characters that hold all text but the sections' headings.
 
-    No passage crosses into or out of a section, so none mixes two entries.
+    No passage crosses into or out of a section, so none mixes two entries; nor from one page of a PDF
+    to the next.
     """
     found: list[Passage] = []
     runs = groupby(placed_blocks(markdown), key=lambda pair: pair[1] and pair[1].start)
     for section_start, run in runs:
         placed = list(run)
         body = [b for b, _ in placed if b.kind != "heading" or b.start != section_start]
-        merged = _merged(markdown, _units(markdown, body, size), size)
-        found += [_labelled(markdown, passage, placed[0][1]) for passage in merged]
+        for on_page in _by_page(markdown, body):
+            merged = _merged(markdown, _units(markdown, on_page, size), size)
+            found += [_labelled(markdown, passage, placed[0][1]) for passage in merged]
     if not found and markdown.strip():
         start, end = trim(markdown, 0, len(markdown))
         return [Passage(start, min(end, start + size))]

@@ -10,6 +10,7 @@ from outrider import Cut, Json, Page, count_tokens
 
 from .citation_ids import citation_id
 from .markup import plain, without_targets
+from .page_numbers import page_number
 from .passages import Passage
 from .ranking import Ranked
 
@@ -35,6 +36,10 @@ def evidence_item(page: Page, passage: Passage, score: float) -> Json:
     }
     if passage.table_header:
         item["table_header"] = passage.table_header
+    if number := page_number(page.markdown, passage.start):
+        item["page"] = number
+    if page.details.warnings:
+        item["warning"] = " ".join(page.details.warnings)
     return item
 
 
@@ -55,12 +60,20 @@ def lean_evidence(item: Json) -> Json:
     excerpt = without_targets(item["excerpt"])
     lean = {
         "url": item["url"],
+        "page": item.get("page"),
         "section_heading": _lean_heading(item, excerpt),
         "table_header": without_targets(item.get("table_header", "")),
         "excerpt": excerpt,
         "citation_id": item["citation_id"],
+        "warning": item.get("warning"),
     }
     return {name: value for name, value in lean.items() if value or name == "excerpt"}
+
+
+def place_of(item: Json) -> str:
+    """Say to a person where a quote stands: under which headings, and on which page."""
+    page = item.get("page") and f"(page {item['page']})"
+    return " ".join(filter(None, [item.get("section_heading"), page]))
 
 
 def _joined(first: Ranked, second: Ranked) -> Ranked | None:
@@ -111,22 +124,32 @@ def quote_link(url: str, excerpt: str) -> str:
     return f"{url}#:~:text={quote(start, safe='').replace('-', '%2D')}" if start else url
 
 
+def _citation(index: int, item: Json) -> Json:
+    url = item["url"]
+    citation = {
+        "index": index,
+        "url": url,
+        "title": item["title"],
+        "snippet": item["excerpt"][:_SNIPPET_CHARS],
+        "citation_id": item["citation_id"],
+    }
+    if "page" in item:
+        return citation | {"page": item["page"], "link": f"{url}#page={item['page']}"}
+    return citation | {"link": quote_link(url, item["excerpt"])}
+
+
 def cite(evidence: Sequence[Json]) -> list[Json]:
     """Return one citation for each page, at its best quote, in order of first use."""
     best: dict[str, Json] = {}
     for item in evidence:
         best.setdefault(item["url"], item)
-    return [
-        {
-            "index": index,
-            "url": url,
-            "title": item["title"],
-            "snippet": item["excerpt"][:_SNIPPET_CHARS],
-            "citation_id": item["citation_id"],
-            "link": quote_link(url, item["excerpt"]),
-        }
-        for index, (url, item) in enumerate(best.items(), 1)
-    ]
+    return [_citation(index, item) for index, item in enumerate(best.values(), 1)]
+
+
+def lean_citations(citations: Sequence[Json]) -> list[Json]:
+    """Return what a model needs of the citations of a text that has each quote already."""
+    names = ("index", "url", "page", "citation_id")
+    return [{name: each[name] for name in names if name in each} for each in citations]
 
 
 def to_tags(evidence: Sequence[Json]) -> str:
