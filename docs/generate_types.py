@@ -13,6 +13,7 @@ A reply's key may be absent: the budget, or an argument, can leave it out.
 """
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 '''
 _SIMPLE = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
@@ -53,7 +54,8 @@ def source(tools: Iterable[Tool]) -> str:
     for tool in tools:
         name, fields = _camel(tool.name), dict(tool.input_schema["properties"])
         first = "".join(
-            f"{key}: {classes.of(fields.pop(key), name + _camel(key), given=True)} = ..., "
+            f"{key}: {classes.of(fields.pop(key), name + _camel(key), given=True)}"
+            f"{' | PathLike[str]' if key in tool.file_parameters else ''} = ..., "
             for key in tool.positional
         )
         options = classes.of({"type": "object", "properties": fields}, f"{name}Options", given=True)

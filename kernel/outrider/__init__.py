@@ -52,6 +52,7 @@ from ._errors import (
     first_error,
     invalid,
 )
+from ._files import File, typed_path
 from ._guard import Guard, Route
 from ._hooks import hookimpl
 from ._host import VERSION, Call, Host, Progress
@@ -95,6 +96,7 @@ __all__ = [
     "Entry",
     "Extractor",
     "FetchTier",
+    "File",
     "Filter",
     "Grant",
     "Guard",
@@ -170,6 +172,7 @@ __all__ = [
     "shorten",
     "split_credentials",
     "tls_context",
+    "typed_path",
     "usage",
     "use_network",
 ]

@@ -19,6 +19,7 @@ from ._contracts.policy import Caller, Grant, Policy
 from ._contracts.store import Store
 from ._contracts.tool import Tool
 from ._errors import Json, OutriderError, first_error
+from ._files import File, take_files
 from ._guard import Guard, Resolver
 from ._loader import Plugins
 from ._log import Log
@@ -61,6 +62,8 @@ class Call:
     """The tool that was called, which the channel must keep for the call to go on."""
     token: str = field(default="", repr=False)
     """The channel's token that made the call, if one did."""
+    files: Mapping[str, File] = field(default_factory=dict)
+    """What the caller handed over, by the address that stands for it in the arguments."""
 
     @property
     def llm(self) -> LLM | None:
@@ -302,6 +305,8 @@ class Host:
             tool, grant = self.tool(name), await self.grant(caller.channel)
             call = self._call_under(grant, caller.channel, tool)
             refuse_mistaken(arguments, tool.suggestions)
+            file_parameters = {each: tool.parameters[each] for each in tool.file_parameters}
+            arguments, files = await take_files(arguments, file_parameters)
             values = prepare(tool.input_schema, arguments)
             apart: Sequence[str] = ()
             if arguments.get("max_tokens_out") is None:
@@ -309,7 +314,9 @@ class Host:
                 values["max_tokens_out"] = tool.default_budget(values.get("detail"))
                 if not default_budget:
                     del values["max_tokens_out"]
-            call = replace(call, progress=progress, sampler=sampler, token=caller.token)
+            call = replace(
+                call, progress=progress, sampler=sampler, token=caller.token, files=files
+            )
             with self.admit(caller):
                 async with self._metered(call, tool, grant) if caller.channel else nullcontext():
                     reply = await self._run(tool, call, values, apart)

@@ -1,5 +1,6 @@
 """The tools of an `outrider serve`, over its REST routes."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, Self
 from urllib.parse import quote
@@ -50,6 +51,8 @@ class Remote:
         return self._positional.get(tool, ())
 
     async def call(self, tool: str, arguments: Json) -> Json:
+        if any(isinstance(value, os.PathLike) for value in arguments.values()):
+            raise invalid("A server reads no local file.", "Use an Outrider without `server`.")
         reply: Json = await self._send("POST", f"/v1/{quote(tool, safe='')}", arguments)
         return reply
 

@@ -11,11 +11,15 @@ MAX_URL_LENGTH = 8192
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL = re.compile(r"(localhost|[\d.]+|\[[0-9a-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
 _HINT = "Give a web address, such as https://example.com/page."
+_FILE_HINT = (
+    f"{_HINT} `fetch`, `extract` and `diff` read a local file only on the command line, or in "
+    "Python as a pathlib.Path."
+)
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff\u3000"
 
 
-def _invalid(message: str) -> OutriderError:
-    return OutriderError("invalid_url", message, _HINT, status=400)
+def _invalid(message: str, hint: str = _HINT) -> OutriderError:
+    return OutriderError("invalid_url", message, hint, status=400)
 
 
 def clean_url(text: str) -> str:
@@ -30,11 +34,12 @@ def clean_url(text: str) -> str:
     scheme = _SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):
         message = f"Only http and https are read, not {scheme[1][:20]}."
-        raise AddressRefusedError("ssrf_bad_protocol", message, _HINT, status=400)
+        hint = _FILE_HINT if scheme[1].lower() == "file" else _HINT
+        raise AddressRefusedError("ssrf_bad_protocol", message, hint, status=400)
     if not scheme:
         text = text.removeprefix("//")
         if text.startswith(("/", ".", "\\")):
-            raise _invalid("The address is a path without a host.")
+            raise _invalid("The address is a path without a host.", _FILE_HINT)
         text = f"{'http' if _LOCAL.match(text) else 'https'}://{text}"
     try:
         return ada_url.normalize_url(text).partition("#")[0]

@@ -60,6 +60,8 @@ class Tool(Part):
     )
     """Turns what a person types, such as a file's name, into arguments."""
 
+    file_parameters: Sequence[str] = ()
+    """Those that take a `Path` or a `File` in place of an address; see `Call.files`."""
     outputs: Sequence[Output] = ()
     read_only: bool = True
     """It acts on no site and erases nothing, so an agent may call it without approval."""

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import Any
 
-from outrider import Json, Reply, Tool, invalid
+from outrider import File, Json, Reply, Tool, invalid, typed_path
 
 from . import channel_flag, json_flag
 
@@ -87,4 +87,14 @@ def arguments_of(tool: Tool, options: Namespace) -> Json:
         if name in arguments:
             raise invalid(f"{name} is given twice.", f"Use the --{name} flag alone, or not at all.")
         arguments[name] = word
-    return tool.from_terminal(arguments, read_text)
+    arguments = tool.from_terminal(arguments, read_text)
+    for name in tool.file_parameters:
+        if isinstance(arguments.get(name), str):
+            arguments[name] = _file_or_address(arguments[name])
+    return arguments
+
+
+def _file_or_address(text: str) -> File | Path | str:
+    if text == "-":
+        return File.named("stdin", sys.stdin.buffer.read())
+    return typed_path(text) or text

@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Callable
 
-from outrider import Json, Tool, hookimpl, lazy
+from outrider import Json, Tool, hookimpl, lazy, typed_path
 from outrider.schema import array, choice, flag, integer, record, text
 
+# Any other file is compared as the text that it is.
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|epub|rtf|ipynb|png|jpe?g|tiff?)$", re.I)
 _SIDE = record(url=text(), markdown=text(), content_hash=text(pattern="^[0-9a-fA-F]{8,64}$"))
 
 
@@ -15,7 +17,11 @@ def _from_terminal(arguments: Json, read_file: Callable[[str], str]) -> Json:
     for name in ("old", "new"):
         given = arguments.get(name)
         if isinstance(given, str) and not given.lstrip().startswith("{"):
-            if given == "-" or os.path.isfile(given) or re.fullmatch(r"[^/:]+\.(?:md|txt)", given):
+            if _DOCUMENT.search(given) and (path := typed_path(given)):
+                arguments[name] = path
+            elif (
+                given == "-" or os.path.isfile(given) or re.fullmatch(r"[^/:]+\.(?:md|txt)", given)
+            ):
                 arguments[name] = {"markdown": read_file(given)}
             else:
                 arguments[name] = {
@@ -52,6 +58,7 @@ DIFF = Tool(
     },
     required=["old", "new"],
     positional=["old", "new"],
+    file_parameters=["old", "new"],
     output_schema=record(
         changed=flag(),
         summary=record(

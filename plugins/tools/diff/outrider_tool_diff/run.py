@@ -52,6 +52,8 @@ async def _in_one_markup(call: Call, old: _Text, new: _Text, *, use_auth: bool) 
     live = new.result
     if old.page and live and live.previous and live.previous.markdown == old.markdown:
         return live.baseline or old.markdown, new.markdown
+    if call.files:
+        return old.markdown, new.markdown
     if old.page and new.page and (old.page.url, old.page.view) == (new.page.url, new.page.view):
         scope = scope_for(call, PageRequest(old.page.url, use_auth=use_auth))
         return await comparable(call.host, scope, old.page, new.page)
@@ -62,7 +64,7 @@ async def run(call: Call, arguments: Json) -> Json:
     request = parse(arguments)
     use_auth = request.use_auth
     both_urls = request.old.is_address and request.new.is_address
-    same = both_urls and clean_url(request.old.url) == clean_url(request.new.url)
+    same = both_urls and not call.files and clean_url(request.old.url) == clean_url(request.new.url)
     if same and not await recall(call, PageRequest(request.old.url, use_auth=use_auth)):
         hint = "Fetch it now, and compare later."
         raise OutriderError("cache_miss", "No copy of that page is stored.", hint, status=404)

@@ -43,7 +43,10 @@ def passage_texts(reply: Json) -> list[str]:
 
 
 def _under_heading(item: Json, excerpt: str) -> str:
-    heading = item.get("section_heading") and f"## {item['section_heading']}"
+    from outrider_lib_core.evidence import place_of
+
+    place = place_of(item)
+    heading = place and f"## {place}"
     return "\n".join(filter(None, [heading, item.get("table_header"), excerpt]))
 
 
@@ -85,11 +88,11 @@ FETCH = Tool(
     name="fetch",
     category="web",
     description=(
-        "Read one URL (HTML, PDF, text) as clean markdown. For a long page give `focus` or "
+        "Read one URL (HTML, PDF, Office, CSV, feed) as clean markdown. For a long page give `focus` or "
         "`section`."
     ),
     parameters={
-        "url": text("An #anchor gives only that entry.", minLength=1),
+        "url": text("An #anchor or #page=N gives only that part.", minLength=1),
         "focus": text("A question: gives only its answers, each after its [citation_id]."),
         "section": text("A heading, term or path (A > B): return only that."),
         "section_index": integer("Which match of `section`, from 0.", minimum=0),
@@ -115,10 +118,12 @@ FETCH = Tool(
     ],
     suggestions={"query": "focus", "prompt": "focus", "question": "focus"},
     positional=["url"],
+    file_parameters=["url"],
     output_schema=record(
         url=text("The address after redirects."),
         title=text(),
         section_heading=text("The path of the section, anchor or citation."),
+        page=integer("With `citation_id`: the quote's page in a PDF."),
         before=text("With `citation_id`: what precedes the quote, which is `markdown`."),
         markdown=text(),
         after=text("With `citation_id`: what follows the quote."),
@@ -145,6 +150,7 @@ FETCH = Tool(
         passages=array(
             record(
                 source_span=_SPAN,
+                page=integer(),
                 section_heading=nullable(text()),
                 table_header=text(),
                 score=number(),
@@ -186,6 +192,7 @@ INTERACT = replace(
     },
     unlisted=["scope", "headers", "max_tokens_out"],
     required=["url", "actions"],
+    file_parameters=(),
     read_only=False,
     acting_parameters={},
     priority=21,

@@ -25,8 +25,10 @@ from .background import index_soon
 from .baseline import baseline
 from .extraction import extractor_id
 from .failures import PageStatusError, is_outage
+from .files import read_file
 from .freshness import is_fresh, lifetime, may_store, redirect_lifetime
 from .memory import Memory, memory_of
+from .ocr import can_be_completed
 from .request import PageRequest, PageResult, login_path, normalized, scope_for, view_key
 
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
@@ -53,6 +55,8 @@ async def _unstored(call: Call) -> Memory:
 
 async def recall(call: Call, request: PageRequest) -> Page | None:
     """Return the last copy of a page, however old, without going out."""
+    if request.url in call.files:
+        return None
     request = normalized(request)
     key = (scope_for(call, request), request.url, view_key(request.view))
     unstored: Page | None = (await _unstored(call)).get(key)
@@ -61,6 +65,11 @@ async def recall(call: Call, request: PageRequest) -> Page | None:
 
 async def snapshot_by_hash(call: Call, request: PageRequest, hash_prefix: str) -> Page:
     """Look in the scope of `request`, and among the owner's public pages."""
+    if file := call.files.get(request.url):
+        page = (await read_file(call, request, file)).page
+        if page.content_hash.startswith(hash_prefix.lower()):
+            return page
+        raise OutriderError("cache_miss", "The file has changed.", "Read it again.", status=404)
     scope = scope_for(call, normalized(request) if request.url else request)
     scopes = dict.fromkeys((scope, Scope(scope.owner)))
     found: list[Page] = [
@@ -78,6 +87,8 @@ async def snapshot_by_hash(call: Call, request: PageRequest, hash_prefix: str) -
 
 async def read(call: Call, request: PageRequest) -> PageResult:
     """Return a page, from the store or from its site."""
+    if file := call.files.get(request.url):
+        return await read_file(call, request, file)
     found = await _read_once(call, normalized(request))
     if request.vet and found.reply is None:
         request.vet(found.page)
@@ -120,6 +131,8 @@ async def _read_once(call: Call, request: PageRequest) -> PageResult:
 def _suits(call: Call, request: PageRequest, page: Page) -> bool:
     """Say whether a stored copy is the kind of answer that is asked for."""
     if request.cache == "never" or request.actions or request.screenshot:
+        return False
+    if can_be_completed(call.host, page.details.warnings):
         return False
     login = login_path(call.host)
     if request.use_auth and not (login.exists() and login.stat().st_mtime < page.fetched_at):
@@ -230,7 +243,8 @@ def _page_of(host: Host, fetched: tiers.Fetched, confirmed: Page | None, view: s
     validators = {
         asking: reply.headers[told] for told, asking in _VALIDATORS.items() if told in reply.headers
     }
-    details = PageDetails(
+    details = PageDetails.of(
+        document,
         method=fetched.tier.kind,
         rendered=rendered,
         extractor=fetched.extracted.extractor,
@@ -238,11 +252,5 @@ def _page_of(host: Host, fetched: tiers.Fetched, confirmed: Page | None, view: s
         lifetime=seconds,
         # A shell can stay the same while what its scripts show changes.
         validators={} if rendered else validators,
-        metadata=document.metadata,
-        links=list(document.links),
-        images=list(document.images),
-        omitted=document.omitted,
-        anchors=dict(document.anchors),
-        warnings=list(document.warnings),
     )
     return Page(reply.url, document.title, document.markdown, now, now + seconds, view, details)
