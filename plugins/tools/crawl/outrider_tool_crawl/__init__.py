@@ -46,6 +46,7 @@ CRAWL = Tool(
                 content_hash=text(),
                 markdown=text(),
                 excerpt=text(),
+                warning=text(),
                 next_offset=integer(),
             )
         ),

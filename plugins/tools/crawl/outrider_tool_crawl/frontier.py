@@ -14,7 +14,7 @@ from .request import CrawlRequest
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|zip|gz|tgz|bz2|xz|7z|tar"
-    r"|exe|msi|dmg|deb|rpm|whl|iso|jar|epub|docx?|xlsx?|pptx?)$",
+    r"|exe|msi|dmg|deb|rpm|whl|iso|jar)$",
     re.I,
 )
 _SIGNS_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)", re.I)

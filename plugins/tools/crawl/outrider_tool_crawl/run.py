@@ -170,6 +170,8 @@ def _pages(crawler: Crawler) -> Json:
         elif opening := passages(page.markdown[:3000], 300):
             quotes.append(evidence_item(page, opening[0], 1))
             row["excerpt"] = quotes[-1]["excerpt"]
+        if page.details.warnings:
+            row["warning"] = " ".join(page.details.warnings)
         rows.append(row | {"content_hash": page.content_hash})
     reply: Json = {"pages": rows}
     if len(rows) < len(crawler.pages):

@@ -1,19 +1,11 @@
 """The `extract` tool."""
 
 import json
-import os
-from collections.abc import Callable
 
 from outrider import Json, Output, Tool, hookimpl, lazy
 from outrider.schema import choice, flag, integer, mapping, record, text, texts
 
 NAMED = ("Article", "Product", "Recipe", "CodeSnippet", "Paper", "EventListing", "JobPosting")
-
-
-def _from_terminal(arguments: Json, read_file: Callable[[str], str]) -> Json:
-    if (given := arguments.get("url", "")) == "-" or os.path.isfile(given):
-        arguments["html"] = read_file(arguments.pop("url"))
-    return arguments
 
 
 def _render(reply: Json) -> str:
@@ -27,7 +19,10 @@ def _render(reply: Json) -> str:
 EXTRACT = Tool(
     name="extract",
     category="web",
-    description="Get tables, metadata or typed values from a page. With `schema`, what is not there is null.",
+    description=(
+        "Get tables, metadata or typed values from a page or document. With `schema`, what is not "
+        "there is null."
+    ),
     parameters={
         "url": text("The page. A #fragment picks one entry of a manual."),
         "html": text(
@@ -50,7 +45,7 @@ EXTRACT = Tool(
     unlisted=["html", "base_url", "use_auth", "execution_mode"],
     suggestions={"prompt": "schema", "query": "schema", "selector": "css_selector"},
     positional=["url"],
-    from_terminal=_from_terminal,
+    file_parameters=["url"],
     output_schema=record(
         data={},
         mode=text(),

@@ -30,6 +30,8 @@ def style_sheets(markup: Markup) -> list[str]:
 
 
 def extract(markup: Markup, request: ExtractRequest) -> Json:
+    if markup.document and request.mode == "metadata":
+        return {"data": {"title": markup.document.title} | markup.document.details.metadata}
     source = Source(markup)
     if request.named_schema:
         return fill_named(source, request.named_schema)

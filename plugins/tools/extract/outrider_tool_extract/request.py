@@ -31,7 +31,7 @@ class ExtractRequest:
             raise invalid("Give url or html.")
         if url and arguments.get("execution_mode") == "cache":
             raise invalid("The store keeps markdown and no HTML, so extract has to fetch the page.")
-        has_base = not url and "base_url" in arguments
+        has_base = "base_url" in arguments and (not url or url.startswith("file:"))
         return cls(
             mode=mode,
             url=url,

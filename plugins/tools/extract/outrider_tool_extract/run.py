@@ -9,12 +9,31 @@ from urllib.parse import unquote
 
 import anyio
 
-from outrider import Call, Document, Json, OutriderError, Reply, Request, View, compact, invalid
+from outrider import (
+    Call,
+    Document,
+    Json,
+    OutriderError,
+    Page,
+    Reply,
+    Request,
+    View,
+    compact,
+    invalid,
+)
 from outrider_lib_answers.llm import fallback_note, fill_gaps
 from outrider_lib_core import sandbox
-from outrider_lib_core.evidence import bm25, passages, plain, query_terms, terms
-from outrider_lib_core.pages import PageRequest, read
-from outrider_lib_html import is_heavy
+from outrider_lib_core.evidence import (
+    bm25,
+    is_paged,
+    page_asked,
+    page_span,
+    passages,
+    plain,
+    query_terms,
+    terms,
+)
+from outrider_lib_core.pages import PageRequest, read, reporting_to
 from outrider_lib_schemas import leaves
 
 from . import modes
@@ -36,12 +55,14 @@ async def run(call: Call, arguments: Json) -> Json:
             markup = Markup(arguments["html"], request.base_url)
         if request.mode == "brand" and request.url:
             markup = replace(markup, linked_css=await _linked_css(call, markup))
-        if request.schema or request.named_schema in NEED_MARKDOWN:
+        if markup.html and (request.schema or request.named_schema in NEED_MARKDOWN):
             markup = await _with_markdown(call, markup, request)
         reply = await _extract(call, markup, request)
         if request.schema and call.llm and any(value is None for _, value in leaves(reply["data"])):
             reply |= await _with_model(call, markup, request.schema, reply)
     reply["mode"] = request.mode
+    if markup.document and markup.document.details.warnings:
+        reply["warnings"] = [*markup.document.details.warnings, *reply.get("warnings", ())]
     if markup.url:
         reply["source_url"] = markup.url
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
@@ -55,19 +76,41 @@ async def _fetch(call: Call, url: str, request: ExtractRequest) -> Markup:
         use_auth=request.use_auth,
         may_be_empty=True,
     )
-    reply = (await read(call, page_request)).reply
-    if reply is None or not ("html" in reply.media_type or reply.body.lstrip()[:1] == b"<"):
-        raise OutriderError(
-            "unsupported_content", "That address serves no HTML.", "Use `fetch`.", status=422
-        )
-    return Markup(reply.text, reply.url)
+    with reporting_to(call):
+        found = await read(call, page_request)
+    page, reply = found.page, found.reply
+    assert reply
+    if _is_markup(page, reply, request):
+        return Markup(reply.text, request.base_url if url in call.files else reply.url)
+    if request.mode in ("selector", "brand"):
+        message = f"Mode `{request.mode}` needs HTML, and that is a document."
+        raise OutriderError("unsupported_content", message, "Use `fetch`, or a schema.", status=422)
+    return Markup("", page.url, markdown=_part_of(page, url), document=page)
+
+
+def _part_of(page: Page, url: str) -> str:
+    """Return the markdown, or the one page of it that the address names."""
+    number = page_asked(url.partition("#")[2])
+    if number is None or not is_paged(page.markdown):
+        return page.markdown
+    span = page_span(page.markdown, number)
+    if span is None:
+        raise invalid(f"The document has no page {number}.")
+    return page.markdown[span[0] : span[1]]
+
+
+def _is_markup(page: Page, reply: Reply, request: ExtractRequest) -> bool:
+    """Every extractor but that for HTML names the kind of its document. A selector reads XML too."""
+    if "content_type" not in page.details.metadata or page.markdown.lstrip().startswith("<"):
+        return True
+    return request.mode == "selector" and reply.body.lstrip()[:1] == b"<"
 
 
 async def _work(call: Call, function: Callable[..., T], markup: Markup, *more: Any) -> T:
     """Run a function of `modes`: in a thread, unless the page would hold up other calls."""
-    if not is_heavy(markup.html):
+    if not markup.is_heavy:
         return await anyio.to_thread.run_sync(function, markup, *more, abandon_on_cancel=True)
-    limits = replace(sandbox.Limits.for_input(len(markup.html)), seconds=_PAGE_SECONDS)
+    limits = replace(sandbox.Limits.for_input(markup.size), seconds=_PAGE_SECONDS)
     name = f"{modes.__name__}:{function.__name__}"
     return cast("T", await sandbox.run(call.host, name, markup, *more, limits=limits))
 
@@ -76,7 +119,7 @@ async def _extract(call: Call, markup: Markup, request: ExtractRequest) -> Json:
     part = request.unbounded_part
     if part is None:
         return await _work(call, modes.extract, markup, request)
-    limits = sandbox.Limits.for_input(len(markup.html))
+    limits = sandbox.Limits.for_input(markup.size)
     try:
         reply: Json = await sandbox.run(
             call.host, f"{modes.__name__}:extract", markup, request, limits=limits

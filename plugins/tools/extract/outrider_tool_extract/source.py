@@ -10,8 +10,10 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from outrider import Json, join_url
-from outrider_lib_html import base_url, keep_visible, meta_tags, parse
+from outrider import Json, Page, join_url
+from outrider_lib_html import base_url, is_heavy, keep_visible, meta_tags, parse
+
+from .documents import to_html
 
 NOWHERE = "https://unknown.invalid/"
 """The base of markup whose address is not known."""
@@ -19,6 +21,8 @@ NOWHERE = "https://unknown.invalid/"
 _BLOCKS = "p, div, li, td, th, dt, dd, tr, br, h1, h2, h3, h4, h5, h6, pre, section, label, button, option"
 _NAMING = ("name", "@value", "text", "value", "url")
 _MAX_DEPTH = 30
+_HTML_PER_MARKDOWN = 3
+_HEAVY_MARKDOWN = 100_000
 
 
 def text_of(node: LexborNode | None) -> str:
@@ -73,14 +77,26 @@ class Markup:
     markdown: str = ""
     anchor: int | None = None
     """The offset in `markdown` that the address's fragment leads to."""
+    document: Page | None = None
+    """A PDF, a workbook or the like. It has no `html`, and `markdown` is the part to read."""
+
+    @property
+    def size(self) -> int:
+        return len(self.html) or _HTML_PER_MARKDOWN * len(self.markdown)
+
+    @property
+    def is_heavy(self) -> bool:
+        return len(self.markdown) > _HEAVY_MARKDOWN if self.document else is_heavy(self.html)
 
 
 class Source:
     def __init__(self, markup: Markup) -> None:
         self.html, self.markdown = markup.html, markup.markdown
+        if markup.document:
+            self.html = to_html(markup.markdown, markup.document.title)
         self.anchor = markup.anchor
         self.url = markup.url or NOWHERE
-        self.served = parse(markup.html)
+        self.served = parse(self.html)
         self.meta = meta_tags(self.served)
         self.base = base_url(self.served, markup.url or self.declared_url or NOWHERE)
 
