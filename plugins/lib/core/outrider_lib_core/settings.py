@@ -13,6 +13,10 @@ CACHE_MAX_MB = Setting(
 TIER_MEMORY = Setting(
     "TIER_MEMORY", 86400.0, "Seconds to remember that a site needs a costlier way of fetching."
 )
+OCR_MAX_PAGES = Setting("OCR_MAX_PAGES", 10, "The most scanned pages of one document to read.")
+OCR_TIMEOUT = Setting(
+    "OCR_TIMEOUT", 45.0, "Seconds of OCR for one document, within the tool's deadline."
+)
 ENGINES: Setting[tuple[str, ...]] = Setting(
     "ENGINES", (), "Engines to use in place of the default set; no other is asked."
 )

@@ -9,7 +9,8 @@ import anyio
 from outrider import Call, Json, OutriderError
 from outrider_lib_core.evidence import citation_fields, evidence_item, passages
 from outrider_lib_core.pages import PageRequest, PageStatusError, scope_for
-from outrider_lib_core.settings import CACHE_MAX_MB
+from outrider_lib_core.pages.ocr import ocr_budget
+from outrider_lib_core.settings import CACHE_MAX_MB, OCR_TIMEOUT
 
 from . import DEADLINE
 from .crawler import Crawler
@@ -40,7 +41,10 @@ async def run(call: Call, arguments: Json) -> Json:
     follows_links = request.strategy != "sitemap"
     crawler = Crawler(call, request, frontier, Politeness(call), evictions, follows_links)
     reply: Json = {}
-    with anyio.move_on_after(DEADLINE - _SECONDS_TO_REPLY) as clock:
+    with (
+        anyio.move_on_after(DEADLINE - _SECONDS_TO_REPLY) as clock,
+        ocr_budget(call.host.settings[OCR_TIMEOUT]),
+    ):
         reply = await _crawl(crawler, request.seed)
     if clock.cancelled_caught:
         crawler.stopped = "Time ran out."

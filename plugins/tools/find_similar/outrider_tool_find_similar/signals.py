@@ -19,6 +19,7 @@ from outrider_lib_core.evidence import (
 )
 from outrider_lib_core.index import Match, by_keywords, by_meaning
 from outrider_lib_core.pages import Domains, PageRequest, page_key, read, recall
+from outrider_lib_core.pages.ocr import ocr_budget
 
 _KEY_WORDS, _WEB_WORDS = 16, 8
 _OPENING_CHARS = 1200
@@ -135,6 +136,7 @@ async def rank_linked_pages(call: Call, seed: Seed, limit: int, signals: Signals
 
 async def try_read(call: Call, url: str, pages: dict[str, Page]) -> None:
     try:
-        pages[url] = (await read(call, PageRequest(url, render_js="never", timeout=8))).page
+        with ocr_budget(0):
+            pages[url] = (await read(call, PageRequest(url, render_js="never", timeout=8))).page
     except OutriderError as error:
         call.host.log("debug", "a similar page was not read", reason=error.reason)

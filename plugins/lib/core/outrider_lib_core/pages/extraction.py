@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from outrider import Document, Extractor, Host, OutriderError, Reply, View, host_of
 
+from .ocr import INSTALL_OCR, is_image
+
 
 @dataclass(frozen=True)
 class Extracted:
@@ -40,6 +42,9 @@ async def _extract(host: Host, reply: Reply, view: View) -> Extracted:
         raise OutriderError("extractor_failed", f"{site} served a page. {broken}", hint, status=422)
     if not reply.body.strip():
         return Extracted(Document(""))
+    if is_image(reply.body):
+        message = "That is an image, and nothing that is installed reads images."
+        raise OutriderError("unsupported_content", message, INSTALL_OCR, status=422)
     message = f"{site} served {reply.media_type or 'data'}, which cannot be read."
     hint = f"The installed extractors are: {', '.join(host.extractors) or 'none'}."
     raise OutriderError("unsupported_content", message, hint, status=422)

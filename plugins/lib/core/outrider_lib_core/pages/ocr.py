@@ -1,7 +1,10 @@
 """Read scanned pages one by one, within limits, and say which were read and which were not."""
 
+import math
+import re
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -10,12 +13,8 @@ import anyio
 
 from outrider import Document, Host, OutriderError, Reply, Setting
 
+from ..settings import OCR_MAX_PAGES, OCR_TIMEOUT
 from .progress import report_progress
-
-OCR_MAX_PAGES = Setting("OCR_MAX_PAGES", 10, "The most scanned pages of one document to read.")
-OCR_TIMEOUT = Setting(
-    "OCR_TIMEOUT", 45.0, "Seconds of OCR for one document, within the tool's deadline."
-)
 
 FROM_OCR = "The text is from OCR, and may have wrong letters and digits."
 INSTALL_OCR = (
@@ -27,8 +26,20 @@ USE_FETCH = "This call had too little time for OCR; `fetch` reads scans and imag
 # Search, research and agent give a page less than this, and would lose the whole document to OCR.
 _MIN_CALLER_SECONDS = 35.0
 _REPLY_SECONDS = 5.0
+_IMAGE = re.compile(
+    rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM.{12}.\0\0\0", re.S
+)
 _PNG = Reply("", headers={"content-type": "image/png"}, body=b"\x89PNG\r\n\x1a\n")
 
+
+@dataclass
+class _Budget:
+    seconds: float
+    end: float = math.inf
+    """Set when the first page is begun."""
+
+
+_budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
 _is_reading = ContextVar("is_reading", default=False)
 
 
@@ -42,6 +53,21 @@ class Scans:
     """For the error, when no page of the document has text."""
 
 
+def is_image(body: bytes) -> bool:
+    """Recognise PNG, JPEG, GIF, WebP, TIFF and BMP."""
+    return bool(_IMAGE.match(body))
+
+
+@contextmanager
+def ocr_budget(seconds: float) -> Iterator[None]:
+    """End all OCR inside `seconds` after it first starts, for a tool that reads many documents."""
+    before = _budget.set(_Budget(seconds))
+    try:
+        yield
+    finally:
+        _budget.reset(before)
+
+
 def _seconds_left() -> float:
     return anyio.current_effective_deadline() - anyio.current_time()
 
@@ -50,9 +76,33 @@ def ocr_obstacle(host: Host) -> str | None:
     """Say why this call cannot have OCR, and what to do; None if it can."""
     if not any(each.accepts(_PNG) and not each.lacks() for each in host.extractors.values()):
         return INSTALL_OCR
-    if _seconds_left() < _MIN_CALLER_SECONDS and not _is_reading.get():
+    if _is_reading.get():
+        return None
+    budget = _budget.get()
+    is_spent = budget and (not budget.seconds or budget.end <= anyio.current_time())
+    return USE_FETCH if is_spent or _seconds_left() < _MIN_CALLER_SECONDS else None
+
+
+@contextmanager
+def _time_limit(host: Host) -> Iterator[anyio.CancelScope]:
+    now = anyio.current_time()
+    end = now + min(host.settings[OCR_TIMEOUT], _seconds_left() - _REPLY_SECONDS)
+    if budget := _budget.get():
+        budget.end = min(budget.end, now + budget.seconds)
+        end = min(end, budget.end)
+    before = _is_reading.set(True)
+    try:
+        with anyio.CancelScope(deadline=end) as scope:
+            yield scope
+    finally:
+        _is_reading.reset(before)
+
+
+def _stopped_at(host: Host, limit: Setting[int] | Setting[float]) -> str:
+    if limit is OCR_TIMEOUT and _budget.get():
         return USE_FETCH
-    return None
+    value = host.settings[limit]
+    return f"OCR stopped at OUTRIDER_{limit.name}={value:g}; raise it, and use force_refresh."
 
 
 def can_be_completed(host: Host, warnings: Sequence[str]) -> bool:
@@ -75,6 +125,17 @@ def _missing(numbers: Sequence[int], total: int, why: str) -> str:
     return f"{_pages(numbers)} of {total} {state} missing. {why}"
 
 
+async def read_image(host: Host, read: Callable[[int], Awaitable[Document]]) -> Document:
+    """Call `read` for an image of one page, within the time limit."""
+    if _is_reading.get():
+        return await read(1)
+    with _time_limit(host):
+        await report_progress(0, 1, "Reading the image by OCR")
+        return await read(1)
+    hint = _stopped_at(host, OCR_TIMEOUT)
+    raise OutriderError("too_complex", "Reading the image took too long.", hint, status=422)
+
+
 async def read_scanned_pages(
     host: Host, numbers: Sequence[int], total: int, read: Callable[[int], Awaitable[Document]]
 ) -> Scans:
@@ -84,29 +145,22 @@ async def read_scanned_pages(
     if obstacle := ocr_obstacle(host):
         return Scans({}, [_missing(numbers, total, obstacle)], obstacle)
     wanted = numbers[: host.settings[OCR_MAX_PAGES]]
-    seconds = min(host.settings[OCR_TIMEOUT], _seconds_left() - _REPLY_SECONDS)
     texts: dict[int, str] = {}
     remarks: dict[str, list[int]] = defaultdict(list)
     done = 0
-    before = _is_reading.set(True)
-    try:
-        with anyio.move_on_after(seconds):
-            for number in wanted:
-                await report_progress(done, len(wanted), f"Reading page {number} by OCR")
-                try:
-                    document = await read(number)
-                    texts[number], sentences = document.markdown, document.warnings
-                except OutriderError as error:
-                    sentences = [error.message]
-                for sentence in sentences:
-                    remarks[sentence].append(number)
-                done += 1
-    finally:
-        _is_reading.reset(before)
+    with _time_limit(host):
+        for number in wanted:
+            await report_progress(done, len(wanted), f"Reading page {number} by OCR")
+            try:
+                document = await read(number)
+                texts[number], sentences = document.markdown, document.warnings
+            except OutriderError as error:
+                sentences = [error.message]
+            for sentence in sentences:
+                remarks[sentence].append(number)
+            done += 1
     warnings = [f"{_pages(pages)} of {total}: {sentence}" for sentence, pages in remarks.items()]
     if done < len(numbers):
         limit = OCR_TIMEOUT if done < len(wanted) else OCR_MAX_PAGES
-        value = round(seconds) if done < len(wanted) else len(wanted)
-        why = f"OCR stopped at OUTRIDER_{limit.name} ({value}); raise it and use force_refresh."
-        warnings.append(_missing(numbers[done:], total, why))
+        warnings.append(_missing(numbers[done:], total, _stopped_at(host, limit)))
     return Scans(texts, warnings, " ".join(warnings))

@@ -15,6 +15,8 @@ class Limits:
     """From the function's start: waiting for a worker and importing do not count."""
     memory: int = 256 * MB
     """Bytes by which the worker's resident memory may grow."""
+    idle_memory: int = 300 * MB
+    """A worker that is left larger is not kept. Raise it for a job that keeps a model loaded."""
 
     @classmethod
     def for_input(cls, size: int) -> Self:

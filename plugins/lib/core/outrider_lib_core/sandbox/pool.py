@@ -13,13 +13,11 @@ import anyio
 
 from outrider import Host, Json, OutriderError
 
-from .limits import MB, BusyError, Limits
+from .limits import BusyError, Limits
 from .process import Worker
 
 _PLACES = min(max(os.cpu_count() or 1, 2), 4)
 _IDLE_SECONDS = 10.0
-# A worker that a job has left this large is not kept.
-_MAX_IDLE_MEMORY = 300 * MB
 _DEFAULT_LIMITS = Limits()
 
 _owner = ContextVar("owner", default="")
@@ -86,7 +84,8 @@ class _Pool:
         except BaseException:
             await worker.kill()
             raise
-        if worker.memory > _MAX_IDLE_MEMORY:
+        worker.idle_memory = max(worker.idle_memory, limits.idle_memory)
+        if worker.memory > worker.idle_memory:
             await worker.kill()
         else:
             self._keep(worker)

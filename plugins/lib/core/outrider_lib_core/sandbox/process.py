@@ -33,6 +33,8 @@ class Worker:
         self._output = BufferedByteReceiveStream(process.stdout)
         self._usage: psutil.Process | None = None
         self.last_use = time.monotonic()
+        self.idle_memory = 0
+        """The most that any of its jobs has allowed it to keep."""
 
     @classmethod
     async def start(cls) -> Self:
