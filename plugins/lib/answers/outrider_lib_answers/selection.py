@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
-from outrider_lib_core.evidence import Ranked, plain, terms
+from outrider_lib_core.evidence import Ranked, joined_quote, plain, terms
 
 # Passages that score far below the best one only cost tokens.
 _SHARE_OF_BEST = 0.4
@@ -76,12 +75,6 @@ def _same_section(one: Ranked, other: Ranked) -> bool:
     return one.page.url == other.page.url and one.passage.heading == other.passage.heading
 
 
-def _continues(first: Ranked, second: Ranked) -> bool:
-    if not _same_section(first, second) or first.passage.end > second.passage.start:
-        return False
-    return not first.page.markdown[first.passage.end : second.passage.start].strip()
-
-
 def in_reading_order(items: Sequence[Ranked]) -> list[Ranked]:
     """Keep the order, but a section's steps come as on the page, where the best of them stood.
 
@@ -98,10 +91,8 @@ def in_reading_order(items: Sequence[Ranked]) -> list[Ranked]:
     ordered: list[Ranked] = []
     for group in groups:
         for item in sorted(group, key=lambda step: step.passage.start):
-            if ordered and _continues(ordered[-1], item):
-                last = ordered.pop()
-                passage = replace(last.passage, end=item.passage.end)
-                ordered.append(replace(last, passage=passage, score=max(last.score, item.score)))
+            if ordered and (joined := joined_quote(ordered[-1], item)):
+                ordered[-1] = joined
             else:
                 ordered.append(item)
     return ordered

@@ -40,9 +40,9 @@ def _chosen(ranking: Ranking, request: SearchRequest, reply: Json) -> list[Ranke
     if not output.lean:
         return items[: count + max(budget - SEARCH.budget, 0) // _TOKENS_A_QUOTE]
     # A quoted page needs no snippet, so what is left depends on which are quoted.
-    chosen = items
+    chosen, short = items, lean(reply)
     for _ in range(2):
         quoted = {item.page.url for item in chosen}
-        rest = lean(reply) | {"results": lean_results(reply["results"], quoted)}
+        rest = short | {"results": lean_results(reply["results"], quoted)}
         chosen = fitting(chosen, budget - count_tokens(rest))
     return chosen

@@ -76,10 +76,10 @@ def place_of(item: Json) -> str:
     return " ".join(filter(None, [item.get("section_heading"), page]))
 
 
-def _joined(first: Ranked, second: Ranked) -> Ranked | None:
+def joined_quote(first: Ranked, second: Ranked) -> Ranked | None:
     """Return two passages as one, if the second goes on where the first ends, in its section."""
     one, other = first.passage, second.passage
-    is_same_section = first.page is second.page and one.heading == other.heading
+    is_same_section = first.page.url == second.page.url and one.heading == other.heading
     if not is_same_section or one.end > other.start:
         return None
     if first.page.markdown[one.end : other.start].strip():
@@ -103,7 +103,7 @@ def fitting(items: Sequence[Ranked], tokens: int) -> list[Ranked]:
         for number, earlier in enumerate(kept):
             if number < _LEADING_QUOTES and number < len(kept) - 1:
                 continue
-            if joined := _joined(earlier, item) or _joined(item, earlier):
+            if joined := joined_quote(earlier, item) or joined_quote(item, earlier):
                 place, quote = number, joined
                 break
         new_costs = [*costs[:place], _lean_cost(quote), *costs[place + 1 :]]
