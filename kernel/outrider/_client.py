@@ -132,7 +132,8 @@ async def _read(response: httpx.Response, max_bytes: int) -> bytes:
     body = bytearray()
     async for chunk in response.aiter_bytes():
         body += chunk
-        limit = max_bytes * 5 if b"%PDF-" in body[:1024] else max_bytes
+        is_document = b"%PDF-" in body[:1024] or body.startswith(b"PK\x03\x04")
+        limit = max_bytes * 5 if is_document else max_bytes
         if max(len(body), expected) > limit:
             message = f"The reply is over the limit of {limit / MB:.3g} MB."
             raise OutriderError("too_large", message, "Ask for a smaller page or file.", status=422)

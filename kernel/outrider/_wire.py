@@ -1,15 +1,23 @@
 """An HTTP request and its reply, as plugins describe and read them."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from ._errors import Json
 
 MB = 1024 * 1024
+# Not the bell, backspace or escape of terminal logs, nor the single zeros of UTF-16.
+_CONTROLS = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]|\0\0")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_SNIFFED_BYTES = 8192
+# Compressed data has 9%; text has a stray one at most.
+_MAX_CONTROL_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,7 @@ class Request:
     timeout: float = 30.0
     """Seconds for the whole exchange, redirects and body included."""
     max_bytes: int = 20 * MB
-    """The largest body after decompression. A PDF may be five times this."""
+    """The largest body after decompression. A PDF or an Office file may be five times this."""
     follow_redirects: bool = True
     trusted: bool = False
     """The operator configured this origin, so it may be a private address."""
@@ -50,6 +58,36 @@ class Reply:
     @property
     def media_type(self) -> str:
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    @property
+    def file_name(self) -> str:
+        """The name in `Content-Disposition`, or else the last part of the address."""
+        return self.attachment_name or unquote(urlsplit(self.url).path.rpartition("/")[2])
+
+    @property
+    def attachment_name(self) -> str:
+        if "content-disposition" not in self.headers:
+            return ""
+        from email.message import Message
+
+        message = Message()
+        message["content-disposition"] = self.headers["content-disposition"]
+        return message.get_filename("")
+
+    @cached_property
+    def is_binary(self) -> bool:
+        """Whether the body is no text, whatever its label says."""
+        label = self.headers.get("content-type", "").lower()
+        if self.body.startswith(_UTF16_MARKS) or "utf-16" in label:
+            return False
+        start = self.body[:_SNIFFED_BYTES]
+        return len(_CONTROLS.findall(start)) > max(1, len(start) * _MAX_CONTROL_SHARE)
+
+    @cached_property
+    def opening(self) -> str:
+        """The start of the text, for telling formats apart without decoding the whole body."""
+        start = Reply(self.url, headers=self.headers, body=self.body[:_SNIFFED_BYTES])
+        return start.text.lstrip("\ufeff \t\r\n")
 
     @cached_property
     def text(self) -> str:

@@ -1,58 +1,19 @@
 """Every tool on documents, and on files that a caller hands over."""
 
-import io
 import json
 import time
 
-import docx
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from reportlab.pdfgen.canvas import Canvas
 
-from outrider import File, Outrider, OutriderError, Page, Scope
+from documents import DOCX, PAGES, XLSX, pdf, word, workbook
+from outrider import File, Outrider, OutriderError, Page, Request, Scope
 from outrider.testing import Answer, article
 from outrider_lib_core.evidence import page_number, page_span, passages
 from support import failure, run
 
 pytestmark = pytest.mark.anyio
-DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-PAGES = [
-    "Weirs raise the level of a river for mills.",
-    "The spillway at Marlow is forty metres wide.",
-    "Locks let boats pass from one reach to the next.",
-]
-
-
-def pdf(texts=PAGES):
-    out = io.BytesIO()
-    canvas = Canvas(out)
-    canvas.setTitle("River works")
-    for text in texts:
-        canvas.drawString(72, 600, text)
-        canvas.showPage()
-    canvas.save()
-    return out.getvalue()
-
-
-def word(*paragraphs):
-    document, out = docx.Document(), io.BytesIO()
-    document.add_heading("Invoice", 1)
-    for text in paragraphs:
-        document.add_paragraph(text)
-    document.save(out)
-    return out.getvalue()
-
-
-def workbook():
-    book, out = openpyxl.Workbook(), io.BytesIO()
-    book.active.title = "Levels"
-    for row in (["Gauge", "Metres"], ["Marlow", 2.5], ["<b>a|b</b>", 3]):
-        book.active.append(row)
-    book.save(out)
-    return out.getvalue()
 
 
 def serve(web, path, body, content_type):
@@ -71,7 +32,8 @@ async def test_a_quote_from_a_pdf_cites_its_page(host, web):
     assert (await host.call("verify", {"quote": PAGES[2], "url": url}))["page"] == 3
     found = await host.call("cache", {"query": "spillway", "detail": "lean"})
     assert found["results"][0]["page"] == 2
-    answer = await host.call("search", {"query": "spillway width Marlow", "format": "answer"})
+    web.add("/search", Answer.json({"results": [{"url": url, "title": "River works"}]}))
+    answer = await host.call("search", {"query": "spillway at Marlow", "format": "answer"})
     assert "(page 2)" in answer["answer"]
     assert answer["citations"][0]["link"] == f"{url}#page=2"
 
@@ -109,7 +71,7 @@ async def test_tables_and_values_are_extracted_from_documents(host, web):
 
 async def test_a_document_is_crawled_compared_and_watched(host, web):
     url = serve(web, "/terms.docx", word("The fee is 10 pounds."), DOCX)
-    seed = web.add("/", article("Rivers", 'Read <a href="/terms.docx">the terms</a> first.'))
+    seed = web.add("/", article("Rivers", *PAGES) + '<a href="/terms.docx">Terms</a>')
     crawled = await host.call("crawl", {"url": seed})
     assert url in [page["url"] for page in crawled["pages"]]
     watch = await host.call("watch", {"action": "create", "url": url, "interval_seconds": 3600})
@@ -174,3 +136,9 @@ async def test_the_bytes_of_a_zip_are_no_older_text(host, web):
     reply = await host.call("fetch", {"url": url})
     assert "The fee" in reply["markdown"]
     assert not reply["changed"]
+
+
+async def test_a_document_may_be_larger_than_a_page(host, web):
+    body = word("Slides are mostly pictures.")
+    request = Request(serve(web, "/a.docx", body, DOCX), max_bytes=len(body) // 4)
+    assert (await host.http.send(request)).body == body
