@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from . import inline
+from outrider_lib_html import inline
+
 from .blocks import Block, Box
 from .regions import CHROME
 

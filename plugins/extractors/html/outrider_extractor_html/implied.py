@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from . import inline
+from outrider_lib_html import inline
+
 from .blocks import Block, Box
 from .entries import Entry
 

@@ -7,9 +7,17 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from outrider import join_url
-from outrider_lib_html import FORMULA, holds_data, image_url, read_grid, visible_text
+from outrider_lib_html import (
+    FORMULA,
+    holds_data,
+    image_url,
+    inline,
+    markdown_table,
+    read_grid,
+    visible_text,
+)
 
-from . import code, controls, inline, tables
+from . import code, controls
 from .blocks import Block, Box, Frame, Kind
 from .entries import Entry
 
@@ -480,7 +488,7 @@ class Walker:
             for named in node.css("[id], a[name]"):
                 self._note_anchor(named.id or named.attrs.get("name"))
             grid = read_grid(node, lambda cell: self._cell(cell, inner))
-            if markdown := tables.to_markdown(grid):
+            if markdown := markdown_table(grid):
                 self._block.links = sum(block.links for block in inner)
                 self._block.link_chars = sum(block.link_chars for block in inner)
                 self._block.code_chars = sum(block.code_chars for block in inner)

@@ -1,9 +1,11 @@
 """HTML trees as a reader sees them. Start at `parse`; trees and nodes are selectolax's."""
 
+from . import inline
 from .head import base_url, declared_types, meta_tags, read_links, read_metadata, refresh_target
 from .images import image_url
 from .maths import FORMULA
-from .tables import Grid, holds_data, own_rows, read_grid
+from .paragraphs import paragraphs
+from .tables import Grid, holds_data, markdown_table, own_rows, read_grid
 from .text import visible_text
 from .tree import is_heavy, parse, select
 from .visibility import keep_visible
@@ -15,10 +17,13 @@ __all__ = [
     "declared_types",
     "holds_data",
     "image_url",
+    "inline",
     "is_heavy",
     "keep_visible",
+    "markdown_table",
     "meta_tags",
     "own_rows",
+    "paragraphs",
     "parse",
     "read_grid",
     "read_links",

@@ -91,3 +91,13 @@ def read_grid(table: LexborNode, text_of: Callable[[LexborNode], str]) -> Grid:
     stacks = zip(*lines[:heading_rows], strict=False)
     headers = [" ".join(dict.fromkeys(filter(None, stack))) for stack in stacks]
     return Grid(headers, lines[heading_rows:])
+
+
+def markdown_table(grid: Grid) -> str:
+    if not grid.rows and not grid.headers:
+        return ""
+    width = max(len(grid.headers), *map(len, grid.rows), 0)
+    headers = grid.headers + [""] * (width - len(grid.headers))
+    lines = [headers, ["---"] * width, *grid.rows]
+    escaped = ([cell.replace("|", "\\|") for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in escaped)
