@@ -1,4 +1,4 @@
-"""Markdown, plain text, JSON, feeds and other text, exactly as served."""
+"""Markdown, plain text, JSON, XML and other text, exactly as served."""
 
 import re
 
@@ -8,10 +8,9 @@ from outrider import Document, Extractor, Reply, View, hookimpl, invalid, join_u
 
 _TEXTUAL = re.compile(r"text/|application/.*(?:json|xml|yaml|toml|javascript|markdown|x-sh|sql)")
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
-_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _LINK = re.compile(r"""\]\(<?([^()\s<>]{1,2000})|(https?://[^\s<>"'()\[\]\\]{1,2000})""")
 _TITLE = re.compile(r"^(?:# +|title: *[\"']?)(.+?)[\"']? *$", re.M)
-_FEED_TITLE = re.compile(r"<title[^>]*>\s*(?:<!\[CDATA\[)?([^<\]]+)")
+_XML_TITLE = re.compile(r"<title[^>]*>\s*(?:<!\[CDATA\[)?([^<\]]+)")
 
 
 class Text(Extractor):
@@ -19,9 +18,9 @@ class Text(Extractor):
     priority = 90
 
     def accepts(self, reply: Reply) -> bool:
-        if reply.media_type in _UNDECLARED:
-            return not _BINARY.search(reply.body[:1024])
-        return bool(_TEXTUAL.match(reply.media_type)) and reply.media_type != "text/html"
+        if reply.is_binary or reply.media_type == "text/html":
+            return False
+        return reply.media_type in _UNDECLARED or bool(_TEXTUAL.match(reply.media_type))
 
     async def extract(self, reply: Reply, view: View) -> Document:
         if view.selector:
@@ -34,7 +33,7 @@ def _read(reply: Reply) -> Document:
 
     text = reply.text.replace("\r\n", "\n").replace("\0", "")
     is_xml = "xml" in reply.media_type
-    found = (_FEED_TITLE if is_xml else _TITLE).search(text[:2000])
+    found = (_XML_TITLE if is_xml else _TITLE).search(text[:2000])
     title = unescape(found[1].strip()) if found else reply.url.partition("?")[0].rpartition("/")[2]
     references = (inline or bare.rstrip(".,;:") for inline, bare in _LINK.findall(text))
     urls = (join_url(reply.url, unescape(r) if is_xml else r) or "" for r in references)
