@@ -1,1 +1,52 @@
 """CSV and TSV as a markdown table."""
+
+import re
+
+from outrider import MB, Document, Extractor, Host, Reply, View, hookimpl, invalid
+
+_DECLARED = re.compile(r"(?:text|application)/(?:x-)?(?:[ct]sv|(?:comma|tab)-separated-values)")
+# Windows gives a CSV this label; a real workbook is binary.
+_EXCEL = "application/vnd.ms-excel"
+_VAGUE = re.compile(r"|text/plain|.*/(?:octet-stream|(?:x-|force-)?download|unknown)")
+_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+_OTHER_FORMAT = re.compile(
+    r"<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|style|div|table)[\s>])"
+    r"|(?:\[\s*)?\{\s*\"|mime-version:",
+    re.I,
+)
+_SECONDS, _MEMORY = 30, 512 * MB
+
+
+class Csv(Extractor):
+    name = "csv"
+    # Before HTML: scripts that export a table often leave the label `text/html`.
+    priority = 40
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    def accepts(self, reply: Reply) -> bool:
+        return _is_announced(reply) and not (reply.is_binary or _OTHER_FORMAT.match(reply.opening))
+
+    async def extract(self, reply: Reply, view: View) -> Document:
+        if view.selector:
+            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
+        from outrider_lib_core import sandbox
+
+        file = Reply(reply.url, headers=reply.headers, body=reply.body)
+        limits = sandbox.Limits(_SECONDS, _MEMORY)
+        fields = await sandbox.run(self._host, f"{__name__}.reader:read", file, limits=limits)
+        return Document(**fields)
+
+
+def _is_announced(reply: Reply) -> bool:
+    if _DECLARED.fullmatch(reply.media_type) or reply.media_type == _EXCEL:
+        return True
+    # An address that ends in `.csv` may also be a page about the file.
+    name = reply.file_name if _VAGUE.fullmatch(reply.media_type) else reply.attachment_name
+    return name.lower().endswith(_SUFFIXES)
+
+
+@hookimpl
+def extractors(host: Host) -> list[Extractor]:
+    return [Csv(host)]

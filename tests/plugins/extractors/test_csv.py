@@ -1,0 +1,128 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
+
+from outrider import Reply
+from outrider.testing import Answer
+from outrider_extractor_csv import reader
+
+pytestmark = pytest.mark.anyio
+
+CLEAN = "river,depth\nAare,1.50\nRhône,007\n"
+TABLE = "| river | depth |\n| --- | --- |\n| Aare | 1.50 |\n| Rhône | 007 |"
+
+
+def read(body, label="text/csv"):
+    body = body.encode() if isinstance(body, str) else body
+    return reader.read(Reply("https://example.org/a.csv", 200, {"content-type": label}, body))
+
+
+def shown(body):
+    """The rows as a markdown renderer shows them."""
+    html = MarkdownIt().enable("table").render(read(body)["markdown"])
+    rows = LexborHTMLParser(html.replace("<br>", "\n")).css("tr")
+    return [[cell.text() for cell in row.css("th, td")] for row in rows]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        *(CLEAN.replace(",", separator) for separator in (",", ";", "\t", "|", ", ")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", ",\n")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        "sep=:\n" + CLEAN.replace(",", ":"),
+        '"river","depth"\n"Aare","1.50"\n,\n"Rhône","007"',
+    ],
+)
+def test_however_it_was_saved_the_table_is_the_same(body):
+    document = read(body)
+    assert (document["markdown"], document["warnings"]) == (TABLE, [])
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "title", "note"),
+    [
+        ("Depths\n", "Source: the office\n", "Depths", "Source: the office"),
+        ("Depths,\n,\n", ",\nProvisional,\n", "Depths", "Provisional"),
+        ("# Depths, in m\n", '"Rounded, to 1 cm"\n', "\\# Depths, in m", "Rounded, to 1 cm"),
+        ("Depths, in m\n\n", "\nEnd\n", "Depths, in m", "End"),
+    ],
+)
+def test_titles_and_notes_stay_around_the_table(above, below, title, note):
+    assert read(above + CLEAN + below)["markdown"] == f"{title}\n\n{TABLE}\n\n{note}"
+
+
+@pytest.mark.parametrize(
+    ("body", "rows", "warning"),
+    [
+        ("a;b\n1,5;2,5\n", [["a", "b"], ["1,5", "2,5"]], ""),
+        ("1,5;2,5\n3,5;4,5\n", [["", ""], ["1,5", "2,5"], ["3,5", "4,5"]], "header is empty"),
+        ("land,2019,2020\nCH,5,6\n", [["land", "2019", "2020"], ["CH", "5", "6"]], ""),
+        ("id,tags\n1,a;b\n2,c;d\n", [["id", "tags"], ["1", "a;b"], ["2", "c;d"]], ""),
+        ("price\n1,5\n2,25\n", [["price"], ["1,5"], ["2,25"]], "one column"),
+        ("name\nAda\nRoe, Jo\nBo\n", [["name"], ["Ada"], ["Roe, Jo"], ["Bo"]], "one column"),
+        ('a,b\n"x\ny",2\n', [["a", "b"], ["x\ny", "2"]], ""),
+        ('a,b\n"x,1\ny,2\n"z",3\n', [["a", "b"], ['"x', "1"], ["y", "2"], ["z", "3"]], "line 2"),
+        ("a,b\nx,2,3\ny,4\n", [["a", "b", ""], ["x", "2", "3"], ["y", "4", ""]], "line 2"),
+        ("a,b\nx,2,3\ny,4,5\n", [["a", "b", ""], ["x", "2", "3"], ["y", "4", "5"]], "lines 2, 3"),
+        ("a,b,c\nx,2,3\ny,4", [["a", "b", "c"], ["x", "2", "3"], ["y", "4", ""]], "cut off"),
+        ("a,b\nx,1\n\nc,d,e\n1,2,3\n", [["a", "b"], ["x", "1"], [*"cde"], [*"123"]], ""),
+    ],
+)
+def test_values_keep_their_column_or_the_doubt_is_named(body, rows, warning):
+    warnings = " ".join(read(body)["warnings"])
+    assert shown(body) == rows
+    assert warning in warnings if warning else not warnings
+
+
+CELLS = st.text('ab1 ,;|"*`<>[]()&#\\\n', min_size=1, max_size=8).map(lambda text: f"x{text}x")
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5), st.sampled_from(",;\t|"))
+def test_any_text_in_a_cell_is_shown_as_written(rows, separator):
+    rows = [["one", "two"], *map(list, rows)]
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows(rows)
+
+    def words(table):
+        return [[cell.split() for cell in row] for row in table]
+
+    assert words(shown(saved.getvalue())) == words(rows)
+
+
+@given(st.text('a1 ,;\t"#\n\r', max_size=60))
+def test_no_value_is_lost(text):
+    markdown = read(text)["markdown"]
+    assert [markdown.count(each) for each in "a1"] == [text.count(each) for each in "a1"]
+
+
+def test_a_wrong_charset_is_named():
+    assert "encoding" in read(CLEAN.encode("cp1252"), "text/csv; charset=utf-8")["warnings"][0]
+
+
+def test_a_long_file_says_how_much_is_missing(monkeypatch):
+    monkeypatch.setattr(reader, "MAX_ROWS", 3)
+    document = read(CLEAN + "Inn,2\nReuss,3\n")
+    assert document["markdown"] == TABLE
+    assert "first 3 of the file's 5 lines" in document["warnings"][0]
+
+
+async def test_what_was_served_decides(host, web):
+    async def fetch(path, label, body=CLEAN, **headers):
+        url = web.add(path, Answer(body, 200, label, headers))
+        return (await host.call("fetch", {"url": url}))["markdown"].strip()
+
+    named = {"Content-Disposition": "attachment; filename*=UTF-8''Fl%C3%BCsse.CSV"}
+    assert await fetch("/a", "text/csv") == TABLE
+    assert await fetch("/b", "application/vnd.ms-excel") == TABLE
+    assert await fetch("/c.csv", "text/plain") == TABLE
+    assert await fetch("/d", "application/octet-stream", **named) == TABLE
+    assert await fetch("/e", "text/html", **named) == TABLE
+    assert await fetch("/f.txt", "text/plain") == CLEAN.strip()
+    assert await fetch("/g.csv", "text/csv", "<html><p>Sign in, please</p>") == "Sign in, please"
+    assert await fetch("/h.csv", "text/plain", '{"a": 1, "b": 2}') == '{"a": 1, "b": 2}'
