@@ -1,0 +1,73 @@
+"""Show a workbook's numbers in their formats, by having the converter read a sheet of them."""
+
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from .grid import read_sheets
+from .package import Element
+
+_MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_PER_ROW = 50
+_DECORATION = re.compile(r"\[[^\]]*\]|[_*].")
+
+
+class Number(NamedTuple):
+    value: str
+    style: str
+
+
+def formatted(numbers: Sequence[Number], styles: Element, *, is_1904: bool) -> dict[Number, str]:
+    if not numbers:
+        return {}
+    _keep_signs(styles)
+    cells = [f'<c s="{escape(style)}"><v>{escape(value)}</v></c>' for value, style in numbers]
+    # Each row starts with a filled cell, so that the converter trims none.
+    rows = "".join(
+        f"<row><c><v>0</v></c>{''.join(cells[start : start + _PER_ROW])}</row>"
+        for start in range(0, len(cells), _PER_ROW)
+    )
+    parts = {
+        "_rels/.rels": _relations(officeDocument="xl/workbook.xml"),
+        "xl/_rels/workbook.xml.rels": _relations(worksheet="sheet.xml", styles="styles.xml"),
+        "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_RELATION}">'
+        f'<workbookPr date1904="{is_1904:d}"/>'
+        '<sheets><sheet name="a" sheetId="1" r:id="worksheet"/></sheets></workbook>',
+        "xl/styles.xml": etree.tostring(styles, encoding="unicode"),
+        "xl/sheet.xml": f'<worksheet xmlns="{_MAIN}"><sheetData>{rows}</sheetData></worksheet>',
+    }
+    workbook = io.BytesIO()
+    with zipfile.ZipFile(workbook, "w") as package:
+        for name, text in parts.items():
+            package.writestr(name, text)
+    shown = read_sheets(workbook.getvalue(), "xlsx")[0].rows
+    return {
+        number: shown[index // _PER_ROW].get(index % _PER_ROW + 1, "")
+        for index, number in enumerate(numbers)
+    }
+
+
+def _relations(**targets: str) -> str:
+    entries = "".join(
+        f'<Relationship Id="{kind}" Type="{_RELATION}/{kind}" Target="{target}"/>'
+        for kind, target in targets.items()
+    )
+    namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
+    return f'<Relationships xmlns="{namespace}">{entries}</Relationships>'
+
+
+def _keep_signs(styles: Element) -> None:
+    """Give a minus to the formats that show a negative number only by its colour."""
+    for entry in styles.iter("{*}numFmt"):
+        sections = entry.get("formatCode", "").split(";")
+        bare = [_DECORATION.sub("", section) for section in sections]
+        has_condition = re.search(r"\[[<>=]", "".join(sections))
+        if len(bare) > 1 and bare[1] and bare[0] == bare[1] and not has_condition:
+            sections[1] = f"-{sections[1]}"
+            entry.set("formatCode", ";".join(sections))

@@ -1,0 +1,278 @@
+import datetime
+import io
+import zipfile
+
+import docx
+import openpyxl
+import pptx
+import pytest
+from docx.oxml import parse_xml
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl.comments import Comment
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
+
+from outrider import OutriderError
+from outrider.testing import Answer
+from outrider_extractor_office import xlsx
+from outrider_extractor_office.formats import MEDIA_TYPES, OLE, is_document
+from outrider_extractor_office.reader import read
+from outrider_extractor_office.sheet import Sheet
+
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+ODF = " ".join(
+    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+    for name in ("office", "text", "table")
+)
+
+
+def saved(document):
+    output = io.BytesIO()
+    document.save(output)
+    return output.getvalue()
+
+
+def zipped(parts):
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as package:
+        for name, data in parts.items():
+            package.writestr(name, data)
+    return output.getvalue()
+
+
+def parts_of(body):
+    with zipfile.ZipFile(io.BytesIO(body)) as package:
+        return {name: package.read(name) for name in package.namelist()}
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+def markdown_of(document):
+    return read(saved(document), "")["markdown"]
+
+
+def report():
+    document = docx.Document()
+    document.core_properties.author = "Ann"
+    document.add_heading("Weirs", 1)
+    document.add_paragraph("A weir raises the river.")
+    return document
+
+
+def book(chapter, extra=None):
+    container = '<container><rootfiles><rootfile full-path="a.opf"/></rootfiles></container>'
+    contents = (
+        '<package><metadata><title>Rivers</title></metadata><manifest><item id="a" href="a.xhtml" '
+        'media-type="application/xhtml+xml"/></manifest><spine><itemref idref="a"/></spine></package>'
+    )
+    parts = {
+        "mimetype": MEDIA_TYPES["epub"],
+        "META-INF/container.xml": container,
+        "a.opf": contents,
+        "a.xhtml": f"<html><body>{chapter}</body></html>",
+    }
+    return zipped(parts | (extra or {}))
+
+
+def encryption(algorithm):
+    return {"META-INF/encryption.xml": f'<e><EncryptionMethod Algorithm="{algorithm}"/></e>'}
+
+
+@pytest.mark.anyio
+async def test_a_document_is_read_whatever_it_is_served_as(host, web):
+    kinds = ["application/octet-stream", "text/html", "text/plain", "text/csv", MEDIA_TYPES["xls"]]
+    for number, kind in enumerate(kinds):
+        reply = await host.call(
+            "fetch", {"url": web.add(f"/{number}", Answer(saved(report()), 200, kind))}
+        )
+        assert reply["markdown"].strip() == "# Weirs\n\nA weir raises the river."
+        assert reply["title"] == "Weirs"
+
+
+@pytest.mark.anyio
+async def test_a_zip_that_is_no_document_is_unsupported(host, web):
+    for number, name in enumerate(["notes.txt", "word/list.txt"]):
+        url = web.add(f"/{number}", Answer(zipped({name: "a"}), 200, "application/zip"))
+        with pytest.raises(OutriderError) as caught:
+            await host.call("fetch", {"url": url})
+        assert caught.value.reason == "unsupported_content"
+
+
+@pytest.mark.parametrize("body", [b"<html><table>", b"a,b\n1,2\n", b""])
+def test_text_is_left_to_other_extractors(body):
+    assert not is_document(body)
+
+
+def test_word_keeps_exponents_comments_and_headers():
+    document = report()
+    line = document.add_paragraph("4 x 10")
+    line.add_run("6").font.superscript = True
+    line.add_run("unseen").font.hidden = True
+    line._p.append(parse_xml(f"<w:del {WORD}><w:r><w:delText>gone</w:delText></w:r></w:del>"))
+    document.add_comment(line.runs[0], "Too high?", "Bo")
+    document.sections[0].header.paragraphs[0].text = "Draft"
+    found = read(saved(document), "")
+    assert found["markdown"].endswith(
+        '4 x 10⁶\n\n## Comments\n\n- Bo on "4 x 10": Too high?\n\n## Headers and footers\n\n- Draft'
+    )
+    assert "Hidden text" in found["warnings"][0]
+    assert "tracked changes" in found["warnings"][1]
+    assert found["metadata"]["author"] == "Ann"
+    assert found["metadata"]["content_type"] == MEDIA_TYPES["docx"]
+
+
+def test_each_shown_slide_stands_under_a_heading():
+    deck = pptx.Presentation()
+    slides = [deck.slides.add_slide(deck.slide_layouts[5]) for _ in range(3)]
+    slides[0].shapes.title.text = "Weirs"
+    slides[0].notes_slide.notes_text_frame.text = "Smile."
+    slides[1].shapes.title.text = "Spare"
+    slides[1]._element.set("show", "0")
+    slides[2].shapes.add_textbox(0, 0, 9, 9).text = "Thanks"
+    found = read(saved(deck), "")
+    assert found["markdown"] == "## Weirs\n\n> Speaker notes: Smile.\n\n## Slide 3\n\nThanks"
+    assert found["warnings"] == ["Hidden slides are left out: 2."]
+
+
+@pytest.mark.parametrize("is_1904", [False, True])
+def test_cells_read_as_their_formats_show_them(is_1904):
+    cases = [
+        (datetime.date(2024, 2, 1), "dd/mm/yy", "2024-02-01"),
+        (0.256, "0.0%", "25.6%"),
+        (1234.5, '"$"#,##0.00', "$1,234.50"),
+        (123, "00000", "00123"),
+        (-7, "0;[Red]0", "-7"),
+        ("#DIV/0!", "General", "#DIV/0!"),
+        ("a|b\nc", "General", r"a\|b c"),
+        (True, "General", "TRUE"),
+    ]
+    sheets = workbook(["Case", "Value"], *[["x", value] for value, _, _ in cases])
+    if is_1904:
+        sheets.epoch = CALENDAR_MAC_1904
+    for row, (_, code, _) in enumerate(cases, 2):
+        sheets.active.cell(row, 2).number_format = code
+    assert markdown_of(sheets).splitlines()[4:] == [f"| x | {shown} |" for _, _, shown in cases]
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"), [(b"<v/>", "=1+2"), (b"<v>0</v>", "=1+2"), (b"<v>3</v>", "3")]
+)
+def test_a_formula_without_a_result_is_shown_and_warned_of(stored, shown):
+    parts = parts_of(saved(workbook(["Name", "Sum"], ["a", "=1+2"])))
+    name = "xl/worksheets/sheet1.xml"
+    parts[name] = parts[name].replace(b"<v></v>", b"<v/>").replace(b"<v/>", stored)
+    found = read(zipped(parts), "")
+    assert found["markdown"].endswith(f"| a | {shown} |")
+    assert bool(found["warnings"]) == (shown != "3")
+
+
+def test_titles_spacers_and_several_tables_on_a_sheet():
+    sheets = workbook(
+        ["Sales"],
+        ["Town", None, 2023, 2024],
+        [],
+        ["Ely", None, 1, 2],
+        [],
+        ["Rye", None, 3, 4],
+        [],
+        ["Item", None, "Price"],
+        ["Tea", None, 5],
+    )
+    assert markdown_of(sheets).split("\n\n")[1:] == [
+        "Sales",
+        "| Town | 2023 | 2024 |\n| --- | --- | --- |\n| Ely | 1 | 2 |\n| Rye | 3 | 4 |",
+        "| Item | Price |\n| --- | --- |\n| Tea | 5 |",
+    ]
+
+
+def test_merged_headers_name_each_column():
+    sheets = workbook(["Town", "Sales"], [None, "Tea", "Jam"], ["Ely", 1, 2], [None, 3, 4])
+    for cells in ("A1:A2", "B1:C1", "A3:A4"):
+        sheets.active.merge_cells(cells)
+    lines = markdown_of(sheets).splitlines()
+    assert lines[2] == "| Town | Sales Tea | Sales Jam |"
+    assert lines[4:] == ["| Ely | 1 | 2 |", "| Ely | 3 | 4 |"]
+
+
+def test_a_workbook_keeps_links_comments_and_far_cells_and_names_what_is_hidden():
+    sheets = workbook(["Site"], ["unseen"])
+    sheets.active["A1"].hyperlink = "https://example.org/a"
+    sheets.active["A1"].comment = Comment("Check", "Bo")
+    sheets.active["XFD1048576"] = "far"
+    sheets.active.row_dimensions[2].hidden = True
+    sheets.create_sheet("Old").sheet_state = "hidden"
+    found = read(saved(sheets), "")
+    assert found["markdown"] == (
+        "## Sheet\n\n[Site](https://example.org/a)\n\nfar\n\n## Comments\n\n- on Sheet!A1: Check"
+    )
+    assert found["links"] == ["https://example.org/a"]
+    assert [warning.split(": ")[1] for warning in found["warnings"]] == ["Old.", "Sheet."]
+
+
+def test_a_long_sheet_is_cut_with_a_warning(monkeypatch):
+    monkeypatch.setattr(xlsx, "MAX_CELLS", 2000)
+    found = read(saved(workbook(*[["a", number] for number in range(1, 1100)])), "")
+    assert found["markdown"].endswith("| a | 1000 |")
+    assert "Sheet after row 1,000" in found["warnings"][0]
+
+
+@given(st.dictionaries(st.tuples(st.integers(0, 9), st.integers(0, 6)), st.booleans()))
+def test_layout_shows_every_cell_once(cells):
+    sheet, texts = Sheet("a"), []
+    for (row, column), is_label in cells.items():
+        texts.append(f"{'w' if is_label else ''}7{row}{column}")
+        sheet.rows.setdefault(row, {})[column] = texts[-1]
+    words = [word for word in sheet.markdown().split() if word[-1].isdigit()]
+    assert sorted(words) == sorted(texts)
+
+
+def test_an_opendocument_sheet_has_plain_dates_and_signs():
+    content = f"""<office:document-content {ODF}><office:body><office:spreadsheet>
+    <table:table table:name="Flow"><table:table-row>
+    <table:table-cell office:value-type="date" office:date-value="2024-02-01">
+    <text:p>01/02/24</text:p></table:table-cell>
+    <table:table-cell office:value-type="float" office:value="-7"><text:p>7</text:p>
+    </table:table-cell></table:table-row></table:table>
+    </office:spreadsheet></office:body></office:document-content>"""
+    markdown = read(zipped({"mimetype": MEDIA_TYPES["ods"], "content.xml": content}), "")[
+        "markdown"
+    ]
+    assert markdown.startswith("## Flow\n")
+    assert markdown.endswith("| 2024-02-01 | -7 |")
+
+
+def test_a_book_with_scrambled_fonts_is_read_and_its_note_marks_stay_apart():
+    chapter = '<p>In 1990<sup><a href="#n">1</a></sup></p><p id="n">Or so.</p>'
+    found = read(book(chapter, encryption("http://www.idpf.org/2008/embedding")), "")
+    assert found["markdown"].endswith("In 1990¹\n\nOr so.")
+    assert found["title"] == "Rivers"
+
+
+def test_rtf_keeps_exponents_and_drops_deleted_text():
+    assert (
+        read(rb"{\rtf1\ansi 10{\super 6} m{\b\deleted\revauthdel1 iles}\par}", "")["markdown"]
+        == "10⁶ m"
+    )
+
+
+@pytest.mark.parametrize(
+    ("make", "reason", "cause"),
+    [
+        (lambda: saved(report())[:5000], "broken_document", "cut off"),
+        (lambda: rb"{\rtf1\ansi A weir rai", "broken_document", "cut off"),
+        (lambda: OLE + "EncryptedPackage".encode("utf-16-le"), "encrypted_document", "password"),
+        (lambda: book("<p>a</p>", encryption("aes128-cbc")), "encrypted_document", "DRM"),
+        (lambda: book(" " * 41 * 2**20), "too_complex", "40 MB"),
+        (lambda: saved(docx.Document()), "no_text", "no text"),
+    ],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(make, reason, cause):
+    with pytest.raises(OutriderError) as caught:
+        read(make(), "")
+    assert caught.value.reason == reason
+    assert cause in caught.value.message
