@@ -53,7 +53,7 @@ def workbook(*rows):
 
 
 def markdown_of(document):
-    return read(saved(document), "")["markdown"]
+    return read(saved(document))["markdown"]
 
 
 def report():
@@ -116,7 +116,7 @@ def test_word_keeps_exponents_comments_and_headers():
     line._p.append(parse_xml(f"<w:del {WORD}><w:r><w:delText>gone</w:delText></w:r></w:del>"))
     document.add_comment(line.runs[0], "Too high?", "Bo")
     document.sections[0].header.paragraphs[0].text = "Draft"
-    found = read(saved(document), "")
+    found = read(saved(document))
     assert found["markdown"].endswith(
         '4 x 10⁶\n\n## Comments\n\n- Bo on "4 x 10": Too high?\n\n## Headers and footers\n\n- Draft'
     )
@@ -134,7 +134,7 @@ def test_each_shown_slide_stands_under_a_heading():
     slides[1].shapes.title.text = "Spare"
     slides[1]._element.set("show", "0")
     slides[2].shapes.add_textbox(0, 0, 9, 9).text = "Thanks"
-    found = read(saved(deck), "")
+    found = read(saved(deck))
     assert found["markdown"] == "## Weirs\n\n> Speaker notes: Smile.\n\n## Slide 3\n\nThanks"
     assert found["warnings"] == ["Hidden slides are left out: 2."]
 
@@ -166,7 +166,7 @@ def test_a_formula_without_a_result_is_shown_and_warned_of(stored, shown):
     parts = parts_of(saved(workbook(["Name", "Sum"], ["a", "=1+2"])))
     name = "xl/worksheets/sheet1.xml"
     parts[name] = parts[name].replace(b"<v></v>", b"<v/>").replace(b"<v/>", stored)
-    found = read(zipped(parts), "")
+    found = read(zipped(parts))
     assert found["markdown"].endswith(f"| a | {shown} |")
     assert bool(found["warnings"]) == (shown != "3")
 
@@ -190,6 +190,12 @@ def test_titles_spacers_and_several_tables_on_a_sheet():
     ]
 
 
+@pytest.mark.parametrize("row", [["Cy", 1970], ["Cy", "n/a"], ["Cy", "-"]])
+def test_a_row_of_data_after_an_empty_row_is_no_header(row):
+    sheets = workbook(["Name", "Born"], ["Ann", 1990], [], row, ["Di", 5])
+    assert markdown_of(sheets).endswith(f"| Ann | 1990 |\n| Cy | {row[1]} |\n| Di | 5 |")
+
+
 def test_merged_headers_name_each_column():
     sheets = workbook(["Town", "Sales"], [None, "Tea", "Jam"], ["Ely", 1, 2], [None, 3, 4])
     for cells in ("A1:A2", "B1:C1", "A3:A4"):
@@ -206,7 +212,7 @@ def test_a_workbook_keeps_links_comments_and_far_cells_and_names_what_is_hidden(
     sheets.active["XFD1048576"] = "far"
     sheets.active.row_dimensions[2].hidden = True
     sheets.create_sheet("Old").sheet_state = "hidden"
-    found = read(saved(sheets), "")
+    found = read(saved(sheets))
     assert found["markdown"] == (
         "## Sheet\n\n[Site](https://example.org/a)\n\nfar\n\n## Comments\n\n- on Sheet!A1: Check"
     )
@@ -216,7 +222,7 @@ def test_a_workbook_keeps_links_comments_and_far_cells_and_names_what_is_hidden(
 
 def test_a_long_sheet_is_cut_with_a_warning(monkeypatch):
     monkeypatch.setattr(xlsx, "MAX_CELLS", 2000)
-    found = read(saved(workbook(*[["a", number] for number in range(1, 1100)])), "")
+    found = read(saved(workbook(*[["a", number] for number in range(1, 1100)])))
     assert found["markdown"].endswith("| a | 1000 |")
     assert "Sheet after row 1,000" in found["warnings"][0]
 
@@ -239,23 +245,21 @@ def test_an_opendocument_sheet_has_plain_dates_and_signs():
     <table:table-cell office:value-type="float" office:value="-7"><text:p>7</text:p>
     </table:table-cell></table:table-row></table:table>
     </office:spreadsheet></office:body></office:document-content>"""
-    markdown = read(zipped({"mimetype": MEDIA_TYPES["ods"], "content.xml": content}), "")[
-        "markdown"
-    ]
+    markdown = read(zipped({"mimetype": MEDIA_TYPES["ods"], "content.xml": content}))["markdown"]
     assert markdown.startswith("## Flow\n")
     assert markdown.endswith("| 2024-02-01 | -7 |")
 
 
 def test_a_book_with_scrambled_fonts_is_read_and_its_note_marks_stay_apart():
     chapter = '<p>In 1990<sup><a href="#n">1</a></sup></p><p id="n">Or so.</p>'
-    found = read(book(chapter, encryption("http://www.idpf.org/2008/embedding")), "")
+    found = read(book(chapter, encryption("http://www.idpf.org/2008/embedding")))
     assert found["markdown"].endswith("In 1990¹\n\nOr so.")
     assert found["title"] == "Rivers"
 
 
 def test_rtf_keeps_exponents_and_drops_deleted_text():
     assert (
-        read(rb"{\rtf1\ansi 10{\super 6} m{\b\deleted\revauthdel1 iles}\par}", "")["markdown"]
+        read(rb"{\rtf1\ansi 10{\super 6} m{\b\deleted\revauthdel1 iles}\par}")["markdown"]
         == "10⁶ m"
     )
 
@@ -265,6 +269,7 @@ def test_rtf_keeps_exponents_and_drops_deleted_text():
     [
         (lambda: saved(report())[:5000], "broken_document", "cut off"),
         (lambda: rb"{\rtf1\ansi A weir rai", "broken_document", "cut off"),
+        (lambda: OLE + bytes(2040), "broken_document", "cut off"),
         (lambda: OLE + "EncryptedPackage".encode("utf-16-le"), "encrypted_document", "password"),
         (lambda: book("<p>a</p>", encryption("aes128-cbc")), "encrypted_document", "DRM"),
         (lambda: book(" " * 41 * 2**20), "too_complex", "40 MB"),
@@ -273,6 +278,6 @@ def test_rtf_keeps_exponents_and_drops_deleted_text():
 )
 def test_a_file_that_cannot_be_read_names_the_cause(make, reason, cause):
     with pytest.raises(OutriderError) as caught:
-        read(make(), "")
+        read(make())
     assert caught.value.reason == reason
     assert cause in caught.value.message

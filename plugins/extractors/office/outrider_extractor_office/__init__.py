@@ -28,7 +28,7 @@ class Office(Extractor):
         limits = sandbox.Limits(_SECONDS, _MEMORY)
         try:
             result = await sandbox.run(
-                self._host, f"{__name__}.reader:read", reply.body, reply.media_type, limits=limits
+                self._host, f"{__name__}.reader:read", reply.body, limits=limits
             )
         except sandbox.LimitError as error:
             if error.cause == "crash":

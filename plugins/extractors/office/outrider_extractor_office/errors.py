@@ -26,5 +26,5 @@ def no_text() -> OutriderError:
 
 
 def unsupported() -> OutriderError:
-    message = "The file is an archive or a binary that is no document, so it cannot be read."
+    message = "The file is an archive or other binary: no document, or one too damaged to tell."
     return OutriderError("unsupported_content", message, _HINT, status=422)

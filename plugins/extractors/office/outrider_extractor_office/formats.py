@@ -4,6 +4,8 @@ import re
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_OLE_SECTOR = 512
+_OLE_NAMES = ("Root Entry", "WordDocument", "Workbook", "PowerPoint Document")
 _OPEN_XML = "application/vnd.openxmlformats-officedocument"
 MEDIA_TYPES = {
     "docx": f"{_OPEN_XML}.wordprocessingml.document",
@@ -30,6 +32,12 @@ _RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,100}\{\\rtf")
 
 def is_rtf(body: bytes) -> bool:
     return bool(_RTF.match(body))
+
+
+def is_other_ole(body: bytes) -> bool:
+    """Tell whether a compound file is whole, and its directory names no document."""
+    has_root, *has_document = (name.encode("utf-16-le") in body for name in _OLE_NAMES)
+    return len(body) % _OLE_SECTOR == 0 and has_root and not any(has_document)
 
 
 def is_document(body: bytes) -> bool:

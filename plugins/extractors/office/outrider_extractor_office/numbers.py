@@ -15,6 +15,8 @@ from .package import Element
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PER_ROW = 50
+# The converter needs about 3 kB for each cell.
+_PER_SHEET = 20_000
 _DECORATION = re.compile(r"\[[^\]]*\]|[_*].")
 
 
@@ -24,9 +26,15 @@ class Number(NamedTuple):
 
 
 def formatted(numbers: Sequence[Number], styles: Element, *, is_1904: bool) -> dict[Number, str]:
-    if not numbers:
-        return {}
     _keep_signs(styles)
+    styles_part = etree.tostring(styles, encoding="unicode")
+    shown: dict[Number, str] = {}
+    for start in range(0, len(numbers), _PER_SHEET):
+        shown |= _convert(numbers[start : start + _PER_SHEET], styles_part, is_1904=is_1904)
+    return shown
+
+
+def _convert(numbers: Sequence[Number], styles: str, *, is_1904: bool) -> dict[Number, str]:
     cells = [f'<c s="{escape(style)}"><v>{escape(value)}</v></c>' for value, style in numbers]
     # Each row starts with a filled cell, so that the converter trims none.
     rows = "".join(
@@ -39,7 +47,7 @@ def formatted(numbers: Sequence[Number], styles: Element, *, is_1904: bool) -> d
         "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_RELATION}">'
         f'<workbookPr date1904="{is_1904:d}"/>'
         '<sheets><sheet name="a" sheetId="1" r:id="worksheet"/></sheets></workbook>',
-        "xl/styles.xml": etree.tostring(styles, encoding="unicode"),
+        "xl/styles.xml": styles,
         "xl/sheet.xml": f'<worksheet xmlns="{_MAIN}"><sheetData>{rows}</sheetData></worksheet>',
     }
     workbook = io.BytesIO()

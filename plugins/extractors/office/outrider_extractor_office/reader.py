@@ -11,7 +11,7 @@ from outrider import Json
 from outrider_lib_core.evidence import plain
 
 from . import docx, epub, errors, odf, pptx, rtf, xlsx
-from .formats import MEDIA_TYPES, ZIP, is_rtf
+from .formats import MEDIA_TYPES, ZIP, is_other_ole, is_rtf
 from .grid import read_sheets
 from .markdown import Extras, links_in, with_headers, without_bookmarks
 from .metadata import read_metadata
@@ -49,10 +49,10 @@ _DAMAGE = (
 )
 
 
-def read(body: bytes, media_type: str) -> Json:
+def read(body: bytes) -> Json:
     """Return the fields of a `Document`."""
     try:
-        return _read(body, media_type)
+        return _read(body)
     except anydoc.EncryptedError:
         raise errors.encrypted() from None
     except anydoc.ResourceLimitError as error:
@@ -61,7 +61,7 @@ def read(body: bytes, media_type: str) -> Json:
         raise errors.broken() from None
 
 
-def _read(body: bytes, media_type: str) -> Json:
+def _read(body: bytes) -> Json:
     if is_rtf(body):
         body, extras = rtf.prepare(body)
         return _document(_convert(body, "rtf"), "rtf", extras, {})
@@ -71,7 +71,7 @@ def _read(body: bytes, media_type: str) -> Json:
         raise errors.encrypted()
     kind = anydoc.format_from_bytes(body)
     if kind is None or kind == "pdf":
-        raise errors.broken() if media_type in MEDIA_TYPES.values() else errors.unsupported()
+        raise errors.unsupported() if is_other_ole(body) else errors.broken()
     if kind == "xlsx":
         markdown = _join(read_sheets(body, kind))
         return _document(markdown, "xls", Extras(warnings=[_BINARY_WORKBOOK]), {})

@@ -1,5 +1,6 @@
 """Find the titles, tables and headers among a sheet's cells."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -15,6 +16,7 @@ _MAX_TABLE_SLOTS = 5_000_000
 _MAX_TITLE_ROWS = 12
 # Blocks side by side are one table unless their tops or bottoms are this many rows apart.
 _MIN_OFFSET = 2
+_PLACEHOLDER = re.compile(r"\W+|n[./]?a\.?|x|tb[cd]|[#=].*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -163,15 +165,24 @@ def _continues(above: Rows, columns: set[int], run: Rows) -> bool:
     first = next(number for number, row in run.items() if len(row) > 1)
     if len(set(_columns(run)) - columns) > 1 or not columns.issuperset(list(run[first])[1:]):
         return False
-    last = above[next(reversed(above))]
-    if not _is_header(run, first) or (len(run) == 1 and len(last) == len(run[first])):
+    last_number = next(reversed(above))
+    last, row, below = above[last_number], run[first], run.get(first + 1, {})
+    if not _is_header(run, first):
         return True
-    # A row of words is a new header, unless the table has words for data.
-    is_adjacent = first - next(reversed(above)) == 2
-    if len(above) == 1 or not is_adjacent or list(last) != list(run[first]):
-        return len(above) == 1 and list(last) == list(run[first])
-    below = run.get(first + 1, {})
-    return not any(is_number(text) for row in (last, below) for text in row.values())
+    # Where the rows around it have figures, a header has words or a series of years.
+    figures = {column for near in (last, below) for column in near if is_number(near[column])}
+    cells = {column: row[column] for column in figures if column in row}
+    if cells:
+        has_words = any(_is_word(text) for text in cells.values())
+        years = [key for key, text in cells.items() if is_period(text)]
+        is_series = len(years) > 1 and not any(is_period(last.get(key, "")) for key in years)
+        return not has_words and not is_series
+    is_spacer = next(iter(run)) - last_number == 2
+    return is_spacer and set(row) in (set(last), columns)
+
+
+def _is_word(text: str) -> bool:
+    return not is_number(text) and not _PLACEHOLDER.fullmatch(text)
 
 
 def _side_by_side(rows: Rows) -> Iterator[Rows]:
