@@ -35,6 +35,7 @@ def shown(body):
         *(CLEAN.replace(",", separator) for separator in (",", ";", "\t", "|", ", ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", ",\n")),
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        f"```csv\n{CLEAN}```\n",
         "sep=:\n" + CLEAN.replace(",", ":"),
         '"river","depth"\n"Aare","1.50"\n,\n"Rhône","007"',
     ],
@@ -50,6 +51,7 @@ def test_however_it_was_saved_the_table_is_the_same(body):
         ("Depths\n", "Source: the office\n", "Depths", "Source: the office"),
         ("Depths,\n,\n", ",\nProvisional,\n", "Depths", "Provisional"),
         ("# Depths, in m\n", '"Rounded, to 1 cm"\n', "\\# Depths, in m", "Rounded, to 1 cm"),
+        ('"Area:","Alps"\n"Unit:","m"\n\n', "\nEnd\n", "Area: Alps\n\nUnit: m", "End"),
         ("Depths, in m\n\n", "\nEnd\n", "Depths, in m", "End"),
     ],
 )
@@ -63,6 +65,7 @@ def test_titles_and_notes_stay_around_the_table(above, below, title, note):
         ("a;b\n1,5;2,5\n", [["a", "b"], ["1,5", "2,5"]], ""),
         ("1,5;2,5\n3,5;4,5\n", [["", ""], ["1,5", "2,5"], ["3,5", "4,5"]], "header is empty"),
         ("land,2019,2020\nCH,5,6\n", [["land", "2019", "2020"], ["CH", "5", "6"]], ""),
+        ("A,,B,\nw,x,y,z\n1,2,3,4\n", [["A", "", "B", ""], [*"wxyz"], [*"1234"]], ""),
         ("id,tags\n1,a;b\n2,c;d\n", [["id", "tags"], ["1", "a;b"], ["2", "c;d"]], ""),
         ("price\n1,5\n2,25\n", [["price"], ["1,5"], ["2,25"]], "one column"),
         ("name\nAda\nRoe, Jo\nBo\n", [["name"], ["Ada"], ["Roe, Jo"], ["Bo"]], "one column"),
@@ -103,6 +106,7 @@ def test_no_value_is_lost(text):
 
 def test_a_wrong_charset_is_named():
     assert "encoding" in read(CLEAN.encode("cp1252"), "text/csv; charset=utf-8")["warnings"][0]
+    assert "UTF-16" in read(CLEAN.encode("utf-16-le"))["warnings"][0]
 
 
 def test_a_long_file_says_how_much_is_missing(monkeypatch):

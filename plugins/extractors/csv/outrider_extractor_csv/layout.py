@@ -33,9 +33,16 @@ def find_tables(rows: list[Row]) -> list[Table]:
 
 
 def _table_or_title(rows: list[Row]) -> Table:
-    if sum(row.used > 1 for row in rows) > 1:
-        return _table(rows)
-    return Table([row for row in rows if row.used], None, [], [])
+    """What stands above a table may be just a title, or a few pairs such as `Account:,123`."""
+    filled = [row for row in rows if row.used]
+    table = _table(rows)
+    compared = table.body[:_COMPARED_ROWS]
+    has_values = table.header is not None and _votes(table.header, compared)[0] > 0
+    is_labelled = all(row.used == 1 or row.cells[0].endswith(":") for row in filled)
+    is_pairs = len(filled) <= _COMPARED_ROWS and all(row.used <= 2 for row in filled)
+    if len(filled) < 2 or (is_pairs and (is_labelled or _has_gap(*filled[:2]) or not has_values)):
+        return Table(filled, None, [], [])
+    return table
 
 
 def _kind(cell: str) -> str:
@@ -92,9 +99,14 @@ def _first_row(rows: list[Row], width: int) -> int:
         start += 1
     if start == 0:
         return 0
-    # A header may name fewer columns than the rows have, and a first row may end in empty cells.
     above = rows[start - 1]
-    is_wide = above.used > max(width // 2, 1) and not _has_gap(above, rows[start])
+    if _has_gap(above, rows[start]):
+        return start
+    # The upper of two header rows has empty cells where its labels span columns.
+    if not all(above.cells[: above.used]) and sum(map(bool, above.cells)) > 1:
+        return start - 1
+    # A header may name fewer columns than the rows have, and a first row may end in empty cells.
+    is_wide = above.used > max(width // 2, 1)
     below = rows[start + 1 : start + 1 + _COMPARED_ROWS]
     return start - 1 if is_wide and not _is_header(rows[start], below) else start
 

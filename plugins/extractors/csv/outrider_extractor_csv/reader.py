@@ -16,6 +16,8 @@ MAX_CHARS = 2_000_000
 _MAX_PADDED_CELLS = 2_000_000
 _NAMED_LINES = 5
 _EXCEL_SEPARATOR = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n', re.I)
+# As it is when saved from a chat.
+_FENCED = re.compile(r"```\w*\n(.*\n)```\s*", re.S)
 _LINK = re.compile(r"https?://[^\s<>\"]{1,2000}")
 
 
@@ -23,6 +25,8 @@ def read(reply: Reply) -> Json:
     # DOS ends a file with Ctrl-Z.
     text = reply.text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     # The last row may run past the limit.
     lines = io.StringIO(text[: MAX_CHARS + MAX_CELL_CHARS]).readlines()
     declared = _EXCEL_SEPARATOR.match(text)
@@ -37,11 +41,15 @@ def read(reply: Reply) -> Json:
         warnings.append(f"It was divided at {separators[0]!r}, but {separators[1]!r} fits as well.")
     if not separator and any("," in row.source for row in rows):
         warnings.append("It was read as one column, with its commas as part of the values.")
+    if "\0" in reply.text:
+        warnings.append(
+            "It may be UTF-16 that is not marked as such, so some letters may be wrong."
+        )
     length = sum(len(row.source) for row in rows) + (declared.end() if declared else 0)
     if rows and text[length:].strip():
-        shown, total = text.count("\n", 0, length - 1) + 1, text.count("\n", 0, -1) + 1
+        shown, total = text.count("\n", 0, length), text.count("\n", 0, -1) + 1
         warnings.append(
-            f"Only the first {shown:,} of the file's {total:,} lines are included: "
+            f"Only the first {shown:,} of the file's {total:,} lines are included in full: "
             f"the limit is {MAX_ROWS:,} rows or {MAX_CHARS:,} characters."
         )
     elif _ends_early(tables[-1]):
@@ -67,9 +75,13 @@ def _text(cell: str) -> str:
 
 
 def _paragraph(row: Row, separator: str | None) -> str:
-    joint = " " if separator in (None, "\t") else f"{separator} "
-    as_written = row.source.strip().rstrip(f"{separator or ''} ")
-    text = joint.join(filter(None, row.cells)) if '"' in row.source else as_written
+    cells = [cell for cell in row.cells if cell]
+    if separator == "," and '"' not in row.source:
+        # Its commas may be those of a sentence or a number.
+        text = row.source.strip(", \n")
+    else:
+        text = " ".join(cell if cell.endswith(":") else f"{cell};" for cell in cells[:-1])
+        text = f"{text} {cells[-1]}"
     return inline.escape_line_starts(_text(text).replace("|", "\\|"))
 
 

@@ -84,7 +84,8 @@ def _fit(lines: list[str], separator: str) -> float:
     width = usual([len(rows[index].cells) for index in divided])
     fit = 0.0
     for row in (rows[index] for index in divided):
-        splits_quotes = any(cell.count('"') % 2 for cell in row.cells)
+        # With the right separator, quotes enclose cells and do not stay in them as written.
+        splits_quotes = any('"' in cell and cell in row.source for cell in row.cells)
         is_even = len(row.cells) == width and not (splits_quotes or row.has_stray_quote)
         fit += max(row.source.count("\n"), 1) * (1 if is_even else 0.5)
     return fit
