@@ -163,9 +163,9 @@ async def test_a_meta_refresh_is_followed_without_the_callers_headers(fetch, web
         ("<p>Größe</p>".encode("utf-16"), "text/html; charset=utf-8", "Größe"),
         (b'{"a": "<b>"}', "application/json", '{"a": "<b>"}'),
         (
-            b"<rss><title>News</title></rss>",
-            "application/rss+xml",
-            "<rss><title>News</title></rss>",
+            b"<note><title>News</title></note>",
+            "application/xml",
+            "<note><title>News</title></note>",
         ),
         (b"<html><p>Unlabelled</p>", "", "Unlabelled"),
     ],
