@@ -1,88 +1,103 @@
-"""Lines to markdown: paragraphs, headings by size, and no running headers."""
+"""The blocks, form fields and links of a page as markdown."""
 
 import re
-from collections import Counter
-from itertools import pairwise
-from statistics import median
 
-from .layout import Line
+from liteparse.types import FormField, LayoutBlock, ParsedPage
 
-_BULLET = re.compile(r"[•◦▪●‣\uf0b7] *")
-_NUMBERED = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.? ")
-_HEADING_CHARS = 120
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+from .inline import escape
+from .tables import rows_of
 
-
-def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
-    """Drop what stands at the top or bottom of most pages, the same but for a page number."""
-
-    def edges(number: int, page: list[Line]) -> dict[int, tuple[str, int]]:
-        outer = (
-            [pick(page, key=lambda line: line.y) for pick in (min, max)] if len(page) > 2 else []
-        )
-        numbers = rf"^\d+$|(?<!\d){number}(?!\d)"
-        return {id(n): (re.sub(numbers, "#", n.text), round(n.y / 5)) for n in outer}
-
-    found = [edges(number, page) for number, page in enumerate(pages, 1)]
-    counts = Counter(key for keys in found for key in set(keys.values()))
-    running = {key for key, count in counts.items() if count >= max(3, len(pages) / 2)}
-    return [
-        [line for line in page if keys.get(id(line)) not in running]
-        for page, keys in zip(pages, found, strict=True)
-    ]
+_BULLET = re.compile(r"[•◦▪●‣\x88\uf0a7\uf0b7] *")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad]")
+_BLOCK_SYNTAX = re.compile(r"^(?=#|```|~~~|>|\|)")
+_LEADER = re.compile(r"\.(?: ?\.){7,}")
+_PASSWORD_FLAG = 1 << 13
 
 
-def _paragraphs(page: list[Line]) -> list[list[Line]]:
-    steps = [(a.y - b.y) / max(b.size, 1) for a, b in pairwise(page) if a.y > b.y]
-    usual = min(median(steps), 2.1) if steps else 1.2
-    found: list[list[Line]] = []
-    for line in page:
-        last = found[-1][-1] if found else None
-        if (
-            last is None
-            or (last.size, last.bold) != (line.size, line.bold)
-            or _BULLET.match(line.text)
-        ):
-            found.append([line])
-            continue
-        step = (last.y - line.y) / max(line.size, 1)
-        ended = last.text.endswith((".", "!", "?", ":"))
-        indented = line.left - last.left > 0.8 * line.size
-        if step > 1.25 * usual or (ended and (step < 0 or indented)):
-            found.append([line])
-        else:
-            found[-1].append(line)
-    return found
+def _line(text: str) -> str:
+    """Close up the dots that lead to a page number: spaced, each costs a token."""
+    return _LEADER.sub(lambda dots: dots[0].replace(" ", ""), " ".join(text.split()))
 
 
-def _text(paragraph: list[Line]) -> str:
-    is_table = any(" | " in line.text for line in paragraph)
-    text = ("\n" if is_table else " ").join(line.text for line in paragraph)
-    # Only a word that goes on in lower case was split by the typesetter.
-    text = re.sub(r"(?<=[a-z])\xad\s(?=[a-z])", "", text)
-    return re.sub(r"\xad\s?", "-", text).translate(_LIGATURES)
+def _table(block: LayoutBlock) -> str:
+    rows = [[_line(cell.text) for cell in row] for row in rows_of(block)]
+    width = max(map(len, rows), default=0)
+    rows = [[*row, *[""] * (width - len(row))] for row in rows]
+    used = [column for column in range(width) if any(row[column] for row in rows)]
+    if not used:
+        return ""
+    lines = [[row[column].replace("|", r"\|") for column in used] for row in rows]
+    lines.insert(1, ["---"] * len(used))
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def to_markdown(pages: list[list[Line]]) -> tuple[str, str]:
-    """Return the markdown, and its first and largest heading."""
-    pages = _without_running_lines(pages)
-    chars: Counter[float] = Counter()
-    for line in (line for page in pages for line in page):
-        chars[line.size] += len(line.text)
-    body = chars.most_common(1)[0][0]
-    larger = sorted((size for size in chars if size >= 1.12 * body), reverse=True)
-    parts, title = [], (0.0, "")
-    for number, page in enumerate(pages, 1):
-        parts.append(f"[Page {number}]" if page else f"[Page {number} has no text]")
-        for paragraph in _paragraphs(page):
-            first, text = paragraph[0], _text(paragraph)
-            stands_out = first.size in larger or (first.bold and _NUMBERED.match(text))
-            if stands_out and len(text) <= _HEADING_CHARS and re.search(r"[^\W\d]{2}", text):
-                level = min(sum(size > first.size for size in larger) + 1, 4)
-                parts.append(f"{'#' * level} {' '.join(text.split())}")
-                title = (first.size, text) if number == 1 and first.size > title[0] else title
-            elif bullet := _BULLET.match(text):
-                parts.append(f"- {text[bullet.end() :]}")
-            else:
-                parts.append(re.sub(r"^(?=#|```)", r"\\", text, flags=re.M))
-    return "\n\n".join(parts), title[1]
+def _block(block: LayoutBlock) -> str:
+    if block.kind == "table":
+        return _table(block)
+    if block.lines:
+        code = "\n".join(block.lines)
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+        return f"{fence}{block.lang or ''}\n{code}\n{fence}"
+    text = _line(block.text or "")
+    if not text:
+        return ""
+    if block.kind == "heading":
+        return f"{'#' * (block.level or 1)} {text}"
+    if block.kind == "list_item":
+        return f"{'  ' * (block.level or 0)}{block.marker if block.ordered else '-'} {text}"
+    if bullet := _BULLET.match(text):
+        return f"- {text[bullet.end() :]}"
+    emphasis = "**" * block.bold + "*" * block.italic
+    return emphasis + _BLOCK_SYNTAX.sub(r"\\", text) + emphasis
+
+
+def _continues(last: LayoutBlock, block: LayoutBlock) -> bool:
+    """Tell whether a sentence runs on, as it does from one column to the next."""
+    if not (last.kind == block.kind == "paragraph" and last.text and block.text):
+        return False
+    same_style = (last.bold, last.italic) == (block.bold, block.italic)
+    is_open = last.text[-1].islower() or last.text[-1] in ",-"
+    return same_style and is_open and block.text[0].islower() and len(last.text.split()) > 8
+
+
+def _value(field: FormField) -> str:
+    if field.type in ("checkbox", "radiobutton", "radio"):
+        if not field.checked:
+            return ""
+        return "checked" if field.type == "checkbox" else field.export_value or "checked"
+    if field.type == "text" and field.field_flags & _PASSWORD_FLAG:
+        return ""
+    return " ".join((", ".join(field.selected_options) or field.value or "").split())
+
+
+def _fields(page: ParsedPage) -> list[str]:
+    """List the filled fields by name: on the page, a tick or a value may be far from its label."""
+    lines = []
+    for field in page.form_fields or ():
+        if value := _value(field):
+            name = " ".join((field.alternate_name or field.name or "Field").split())
+            lines.append(escape(f"- {name}: {value}"))
+    return list(dict.fromkeys(lines))
+
+
+def page_markdown(page: ParsedPage, blocks: list[LayoutBlock], links: list[str]) -> str:
+    joined: list[LayoutBlock] = []
+    for block in blocks:
+        if joined and _continues(joined[-1], block):
+            text = joined[-1].text or ""
+            start = text[:-1] if re.search(r"[^\W\d]-$", text[-2:]) else f"{text} "
+            joined[-1].text = f"{start}{block.text}"
+        elif block.kind != "rule":
+            joined.append(block)
+    parts: list[str] = []
+    was_item = False
+    for block in joined:
+        if text := _block(block):
+            is_item = block.kind == "list_item"
+            parts += ["\n" if is_item and was_item else "\n\n", text]
+            was_item = is_item
+    if fields := _fields(page):
+        parts += ["\n\nForm fields:\n\n", "\n".join(fields)]
+    markdown = "".join(parts)
+    unplaced = [f"\n\n<{url}>" for url in links if f"]({url})" not in markdown]
+    return _CONTROL.sub("", markdown + "".join(unplaced)).strip()
