@@ -168,6 +168,8 @@ def test_columns_are_not_interleaved_and_values_stay_beside_labels():
     assert to_markdown(page) == f"{' '.join(left)}\n\n{' '.join(right)}"
     receipt = lines((0, 0, "Tea | milk"), (300, 0, "2.50"), (0, 1, "Total"), (290, 1, "12.50"))
     assert to_markdown(receipt).endswith("| Tea \\| milk | 2.50 |\n| Total | 12.50 |")
+    contents = lines((0, 0, "Rivers . ."), (300, 0, ".13"), (0, 1, "Lakes"), (300, 1, ".19"))
+    assert to_markdown(contents).endswith("| Rivers | 13 |\n| Lakes | 19 |")
 
 
 @needs_ocr

@@ -32,8 +32,8 @@ def failure(reason: str, message: str) -> OutriderError:
 
 class Ocr(Extractor):
     name = "ocr"
-    # Images are often served under another type, so the bytes are looked at early.
-    priority = 15
+    # Images are often served under another type, so the bytes are looked at first.
+    priority = 5
 
     def __init__(self, host: Host) -> None:
         self._host = host

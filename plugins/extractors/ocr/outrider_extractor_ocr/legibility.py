@@ -49,9 +49,19 @@ def _is_sure(line: Line) -> bool:
     return _is_legible(line) and line.score > _SURE_SCORE and _letters(line.text) >= _SURE_LETTERS
 
 
+def _is_speck(line: Line, legible: Sequence[Line]) -> bool:
+    """A short mark that stands in a row of text may be a value, and must not vanish."""
+    if _is_long(line) or _is_legible(line):
+        return False
+    return not any(c.isalnum() for c in line.text) or not any(
+        abs(line.middle - other.middle) < other.height / 2 < line.height for other in legible
+    )
+
+
 def vet(lines: Sequence[Line]) -> list[Line]:
     """Put `UNREADABLE` in place of what cannot be trusted, and drop specks."""
-    lines = [line for line in lines if _is_long(line) or _is_legible(line)]
+    legible = [line for line in lines if _is_legible(line)]
+    lines = [line for line in lines if not _is_speck(line, legible)]
     vietnamese = sum(line.width for line in lines if _VIETNAMESE.search(line.text))
     illegible = sum(line.width for line in lines if not _is_legible(line))
     total = sum(line.width for line in lines)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -12,11 +13,19 @@ _MAX_PITCH_IN_HEIGHTS = 2.2
 _MARKUP = re.compile(r"[\\|`*]|<(?=[A-Za-z/!])|\](?=[(:])|^[#>~]")
 _LIST_ITEM = re.compile(r"[•·●▪–-] |\(?\d{1,2}[.)] ")
 _AMOUNT = re.compile(r"\W*\d[\d\W]*\w{0,3}")
+_LEADER = re.compile(r"[ .]\.$")
 _UNSPACED = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 
 
 def _escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _without_leaders(table: Sequence[Row]) -> Sequence[Row]:
+    """In a table of contents, the last dot before page 13 would make it ".13"."""
+    if 3 * sum(bool(_LEADER.search(row[0].text)) for row in table) < len(table):
+        return table
+    return [[replace(cell, text=cell.text.strip(". ")) for cell in row] for row in table]
 
 
 def _spans(table: Sequence[Row]) -> list[tuple[float, float]]:
@@ -32,6 +41,7 @@ def _spans(table: Sequence[Row]) -> list[tuple[float, float]]:
 
 def _table(table: Sequence[Row]) -> str:
     """Rows whose cells do not line up are written as lines, which claims nothing about columns."""
+    table = _without_leaders(table)
     spans = _spans(table)
     grid = [
         [[_escape(cell.text) for cell in row if left <= cell.left < right] for left, right in spans]
@@ -64,7 +74,9 @@ def _paragraphs(lines: Sequence[Line], edge: float, words: set[str]) -> str:
         if _UNSPACED.match(line.text):
             first_word = line.height
         had_room = above.right + first_word + line.height < edge
-        if pitch > min(_PARAGRAPH_PITCH * usual, _MAX_PITCH_IN_HEIGHTS * line.height):
+        is_apart = pitch > min(_PARAGRAPH_PITCH * usual, _MAX_PITCH_IN_HEIGHTS * line.height)
+        is_indented = line.left - above.left > line.height / 2
+        if is_apart or (had_room and is_indented):
             text += f"\n\n{_escape(line.text)}"
         elif had_room or not above.is_prose or _LIST_ITEM.match(line.text):
             text += f"\n{_escape(line.text)}"
