@@ -279,3 +279,20 @@ def test_lines_that_differ_in_their_figures_are_no_running_lines():
 
     pages = read(*(partial(invoice, number) for number in (1, 2, 3, 4)))["pages"]
     assert pages[2] == f"Invoice 1003\n\n{PROSE * 2}".strip() + "\n\nTotal due: 393.50"
+
+
+async def test_a_cut_off_file_that_still_opens_says_so(host, web):
+    reply = await fetch(host, web, paper()[:-20])
+    assert "does not end as it should" in str(reply)
+
+
+def test_words_that_the_library_loses_come_back(monkeypatch):
+    parse = reader._parsed_pages
+
+    def lossy(data, count):
+        for page in parse(data, count):
+            page.text, page.text_items, page.blocks = "", [], []
+            yield page
+
+    monkeypatch.setattr(reader, "_parsed_pages", lossy)
+    assert markdown(prose) == (PROSE * 2).strip()

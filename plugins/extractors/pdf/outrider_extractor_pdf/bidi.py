@@ -8,9 +8,9 @@ import unicodedata
 from collections import Counter
 from itertools import pairwise
 
-from liteparse.types import LayoutBlock, LayoutCell
+from liteparse.types import LayoutBlock, LayoutCell, TextItem
 
-from .boxes import contains
+from .boxes import contains, lines_in
 from .spans import Characters, Letter
 from .tables import rows_of
 
@@ -21,7 +21,7 @@ _LEFT_TO_RIGHT = re.compile(
     rf"[{_LATIN}](?:[ -'*-~{_LATIN}]*[0-9{_LATIN}])?|[$€£]?\d+(?:[.,:/-]\d+)*%?"
 )
 _MIRRORED = str.maketrans("()[]", ")(][")
-_SPACE = 0.12
+_SPACE = 0.15
 _LAM = "\u0644"
 
 
@@ -57,7 +57,9 @@ def _letters(text: str) -> Counter[str]:
     return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
 
 
-def correct_direction(blocks: list[LayoutBlock], characters: Characters) -> None:
+def correct_direction(
+    blocks: list[LayoutBlock], characters: Characters, items: list[TextItem]
+) -> None:
     if not _RIGHT_TO_LEFT.search(characters.text):
         return
     letters = characters.letters()
@@ -69,5 +71,19 @@ def correct_direction(blocks: list[LayoutBlock], characters: Characters) -> None
         if not is_right_to_left(old) or any(map(unicodedata.combining, old)):
             continue
         text = _text([n for n in letters if contains(owner.bbox, (n.left + n.right) / 2, n.y)])
+        inside = (item.text for line in lines_in(owner.bbox, items) for item in line)
+        # liteparse may have put a piece of the line into another block.
+        strays = [piece for piece in inside if is_right_to_left(piece) and piece not in old]
         if _letters(text) == _letters(old):
             owner.text = text
+        elif _letters(text) == _letters(old + "".join(strays)):
+            owner.text = text
+            for piece in strays:
+                _remove(piece, [block for block in blocks if block is not owner])
+
+
+def _remove(piece: str, blocks: list[LayoutBlock]) -> None:
+    for block in blocks:
+        if piece in (block.text or "").split():
+            block.text = f" {block.text} ".replace(f" {piece} ", " ", 1).strip()
+            return

@@ -107,7 +107,7 @@ def _add_page(content: Content, parsed: ParsedPage, page: Any, url: str) -> None
         blocks = complete_blocks(parsed, text_page, found.text)
         blocks = in_column_order(correct_tables(blocks, parsed.text_items), parsed)
         blocks = split_headings(blocks, parsed.text_items)
-        correct_direction(blocks, found)
+        correct_direction(blocks, found, parsed.text_items)
     if is_scan(parsed, page):
         content.scans.append(parsed.page_num)
     if parsed.page_num == 1 and not content.title:

@@ -86,9 +86,10 @@ class Characters:
         found, box = [], raw.FS_RECTF()
         for index, text in enumerate(self.text):
             if not text.isspace() and raw.FPDFText_GetLooseCharBox(self._text_page, index, box):
-                left, top = self._position(box.left, box.top)
-                right, bottom = self._position(box.right, box.bottom)
-                found.append(Letter(text, left, right, (top + bottom) / 2, abs(bottom - top)))
+                # The boxes of Arabic letters differ in height; their baseline does not.
+                glyph = self._glyph(index)
+                left, y = self._position(box.left, glyph.baseline + glyph.size / 4)
+                found.append(Letter(text, left, left + box.right - box.left, y, glyph.size))
         return found
 
     def _span(self, start: int, end: int, tag: str = "", url: str = "") -> Span:
