@@ -66,7 +66,8 @@ async def test_a_trap_ends(crawl, web):
     assert (reply["crawled"], reply["skipped"]) == (4, {"trap": 1})
 
 
-async def test_sitemaps_indexes_gzip_and_llms_txt(crawl, web):
+@pytest.mark.parametrize("label", ["application/gzip", "text/html"])
+async def test_sitemaps_indexes_gzip_and_llms_txt(crawl, web, label):
     for name in "abcd":
         web.add(f"/{name}", page(name))
     web.add("/robots.txt", f"Sitemap: {web.origin}/index.xml")
@@ -75,7 +76,7 @@ async def test_sitemaps_indexes_gzip_and_llms_txt(crawl, web):
         f"<sitemapindex><sitemap><loc>{web.origin}/1.gz</loc></sitemap><sitemap><loc>{web.origin}/index.xml</loc></sitemap></sitemapindex>",
     )
     urls = f"<urlset><url><loc>\n {web.origin}/b </loc></url><url><loc><![CDATA[{web.origin}/c]]></loc></url></urlset>"
-    web.add("/1.gz", Answer(gzip.compress(urls.encode()), content_type="application/gzip"))
+    web.add("/1.gz", Answer(gzip.compress(urls.encode()), content_type=label))
     web.add("/llms.txt", Answer("# Site\n- [D](/d): notes", content_type="text/plain"))
     assert (await crawl("/a", strategy="map"))["urls"] == [
         f"{web.origin}/{name}" for name in "abcd"

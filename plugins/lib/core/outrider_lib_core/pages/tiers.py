@@ -108,7 +108,8 @@ async def fetch_file(call: Call, request: Request, *, insist: bool = False) -> R
     escalation, refusal = Escalation(host, tiers, Visit(request)), None
     while answer := await escalation.next({}):
         tier, reply = answer
-        extracted = await _extract(call, reply, View()) if "html" in reply.media_type else None
+        is_page = "html" in reply.media_type and not reply.is_binary
+        extracted = await _extract(call, reply, View()) if is_page else None
         obstacle = _obstacle(reply, extracted, rendered=tier.renders)
         if obstacle is None or obstacle in ("shell", "error"):
             return reply
