@@ -2,7 +2,7 @@
 
 import re
 
-from outrider import MB, Document, Extractor, Host, Reply, View, hookimpl, invalid
+from outrider import Document, Extractor, Host, Reply, View, hookimpl
 
 _DECLARED = re.compile(r"(?:text|application)/(?:x-)?(?:[ct]sv|(?:comma|tab)-separated-values)")
 # Windows gives a CSV this label; a real workbook is binary.
@@ -14,7 +14,6 @@ _OTHER_FORMAT = re.compile(
     r"|(?:\[\s*)?\{\s*\"|mime-version:",
     re.I,
 )
-_SECONDS, _MEMORY = 30, 512 * MB
 
 
 class Csv(Extractor):
@@ -29,14 +28,9 @@ class Csv(Extractor):
         return _is_announced(reply) and not (reply.is_binary or _OTHER_FORMAT.match(reply.opening))
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        if view.selector:
-            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
-        from outrider_lib_core import sandbox
+        from outrider_lib_core.pages import parse_in_sandbox
 
-        file = Reply(reply.url, headers=reply.headers, body=reply.body)
-        limits = sandbox.Limits(_SECONDS, _MEMORY)
-        fields = await sandbox.run(self._host, f"{__name__}.reader:read", file, limits=limits)
-        return Document(**fields)
+        return await parse_in_sandbox(self._host, f"{__name__}.reader:read", reply, view)
 
 
 def _is_announced(reply: Reply) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from outrider import MB, Document, Extractor, Host, Reply, View, hookimpl, invalid
+from outrider import Document, Extractor, Host, Reply, View, hookimpl
 
 # What XML allows before its root: declarations, comments, and a DOCTYPE with its entities.
 _PROLOG = r"(?>[\s\ufeff]+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+"
@@ -12,7 +12,6 @@ FEED_START = re.compile(
     r"|rdf:RDF(?=\s[^>]*(?:purl\.org/rss/1\.0/[\"']|netscape\.com/rdf/simple))))",
     re.S,
 )
-_SECONDS, _MEMORY = 30, 512 * MB
 
 
 class Feed(Extractor):
@@ -27,14 +26,9 @@ class Feed(Extractor):
         return bool(FEED_START.match(reply.opening))
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        if view.selector:
-            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
-        from outrider_lib_core import sandbox
+        from outrider_lib_core.pages import parse_in_sandbox
 
-        file = Reply(reply.url, headers=reply.headers, body=reply.body)
-        limits = sandbox.Limits(_SECONDS, _MEMORY)
-        fields = await sandbox.run(self._host, f"{__name__}.reader:read", file, limits=limits)
-        return Document(**fields)
+        return await parse_in_sandbox(self._host, f"{__name__}.reader:read", reply, view)
 
 
 @hookimpl

@@ -2,7 +2,7 @@
 
 import re
 
-from outrider import MB, Document, Extractor, Host, Reply, View, hookimpl, invalid
+from outrider import Document, Extractor, Host, Reply, View, hookimpl
 
 _FIRST_KEY = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"\s*:'
@@ -14,7 +14,6 @@ _FIRST_CELL = re.compile(
     rb'\s*\{\s*"cells"\s*:\s*\[\s*\{\s*'
     rb'(?:"attachments"|"cell_type"\s*:\s*"(?:code|markdown|raw)")'
 )
-_SECONDS, _MEMORY = 30, 512 * MB
 
 
 class Notebook(Extractor):
@@ -32,14 +31,9 @@ class Notebook(Extractor):
         return bool(_FIRST_CELL.match(body) or (_VERSION.search(body) and _CELLS.search(body)))
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        if view.selector:
-            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
-        from outrider_lib_core import sandbox
+        from outrider_lib_core.pages import parse_in_sandbox
 
-        file = Reply(reply.url, headers=reply.headers, body=reply.body)
-        limits = sandbox.Limits(_SECONDS, _MEMORY)
-        fields = await sandbox.run(self._host, f"{__name__}.reader:read", file, limits=limits)
-        return Document(**fields)
+        return await parse_in_sandbox(self._host, f"{__name__}.reader:read", reply, view)
 
 
 @hookimpl

@@ -3,7 +3,7 @@
 from .addresses import Domains, page_key, without_tracking
 from .background import index_soon
 from .baseline import baseline
-from .extraction import extract
+from .extraction import extract, parse_in_sandbox
 from .failures import PageStatusError
 from .freshness import describe_change, timestamp
 from .memory import Memory, forget_memory, memory_of
@@ -28,6 +28,7 @@ __all__ = [
     "login_path",
     "memory_of",
     "page_key",
+    "parse_in_sandbox",
     "read",
     "recall",
     "report_progress",

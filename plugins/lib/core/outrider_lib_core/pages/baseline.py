@@ -50,7 +50,10 @@ async def baseline(host: Host, scope: Scope, old: Page, new: Page) -> str:
     if source := await host.store.archive.source(scope, old):
         reply = Reply(old.url, 200, {"content-type": source.content_type}, source.body)
         with suppress(OutriderError):
-            return (await extract(host, scope.owner, reply, view_of(old.view))).document.markdown
+            again = await extract(host, scope.owner, reply, view_of(old.view))
+            # Without its file name, a source may be taken for another kind of document.
+            if again.extractor == new.details.extractor:
+                return again.document.markdown
     if old.is_zip:
         return new.markdown
     etag = old.details.validators.get("if-none-match")
