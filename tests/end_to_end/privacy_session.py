@@ -1,15 +1,17 @@
-"""Use Outrider against a loopback web: `python privacy_session.py python|command|browser`.
+"""Use Outrider against a loopback web: `python privacy_session.py python|command|browser|documents`.
 
 test_privacy.py runs this under strace. It prints the reply.
 """
 
+import importlib.util
 import json
 import os
 import sys
 import time
 
+import documents
 from outrider import SyncOutrider
-from outrider.testing import Web, article
+from outrider.testing import Answer, Web, article
 from support import PARTIAL, publish_manual, run, searxng
 
 QUESTION = "which rows does a partial index cover"
@@ -47,8 +49,29 @@ def in_a_browser(web):
     return reply
 
 
+def with_documents(web):
+    """Each parser reads a file that names an outside address."""
+    outside = "https://outside.test/part"
+    files = {
+        "a.pdf": documents.pdf([f"See {outside} on weirs."]),
+        "a.docx": documents.word(f"See {outside} on weirs."),
+        "a.xlsx": documents.workbook(),
+        "a.csv": b"gauge,metres\nMarlow,2.5\n",
+        "a.rss": f'<?xml version="1.0"?><!DOCTYPE rss SYSTEM "{outside}"><rss version="2.0"><channel>'
+        "<title>Weirs</title><item><title>Marlow</title></item></channel></rss>".encode(),
+    }
+    if importlib.util.find_spec("rapidocr"):
+        files["a.png"] = documents.picture("The weir at Marlow")
+    with SyncOutrider() as client:
+        urls = [web.add(f"/{name}", Answer(body, content_type="")) for name, body in files.items()]
+        replies = [client.fetch(url)["markdown"] for url in urls]
+        time.sleep(LINGER)
+    return replies
+
+
 if __name__ == "__main__":
     session = {"python": from_python, "command": from_commands, "browser": in_a_browser}
+    session["documents"] = with_documents
     with Web() as server:
         server.add("/search", searxng(server))
         publish_manual(server)

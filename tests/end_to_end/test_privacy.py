@@ -93,3 +93,10 @@ async def test_chromium_tells_nobody_of_a_page_with_a_form(traced, host):
     reply, outside = traced("browser")
     assert reply["fetch_method"] == "browser"
     assert [call for call in outside if ROUTE_PROBE not in call] == []
+
+
+def test_no_parser_of_documents_tells_anybody(traced, tmp_path):
+    texts, outside = traced("documents", embedder="none", store="sqlite")
+    assert all("weirs" in text or "Marlow" in text for text in texts)
+    assert outside == []
+    assert files_at_home(tmp_path) == []
