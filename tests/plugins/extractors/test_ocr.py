@@ -150,6 +150,16 @@ def test_every_way_of_saving_gives_the_same_picture():
         assert np.abs(np.asarray(load(body, 1), int) - np.asarray(page)).mean() < 2
 
 
+@needs_ocr
+def test_a_missing_model_is_not_downloaded(monkeypatch, tmp_path):
+    from outrider_extractor_ocr import models
+
+    monkeypatch.setattr("requests.get", lambda *_, **__: pytest.fail("It went out."))
+    monkeypatch.setattr(models, "_FOLDER", tmp_path)
+    with pytest.raises(Exception, match="NO_SUCHFILE"):
+        models.find_lines(scan())
+
+
 def lines(*placed):
     from outrider_extractor_ocr.layout import Line
 

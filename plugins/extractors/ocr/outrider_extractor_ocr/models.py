@@ -9,7 +9,8 @@ import numpy as np
 import onnxruntime
 import rapidocr
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from omegaconf import flag_override
+from PIL import Image, ImageOps, ImageStat
 
 Quad = NDArray[np.float64]
 """The four corners of a line, clockwise."""
@@ -22,15 +23,20 @@ _MAX_ENLARGEMENT = 2
 _OVERLAP, _MARGIN = 128, 16
 
 
+def _session(name: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.enable_cpu_mem_arena = False
+    # Threads that spin while they wait cost a quarter more time on a busy machine.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(_FOLDER / name, options, ["CPUExecutionProvider"])
+
+
 @cache
 def _engine() -> Any:
     # For the builds that trace through Windows, which ignore ORT_DISABLE_TELEMETRY.
     onnxruntime.disable_telemetry_events()
-    # Given a path, rapidocr fails on a missing model; without one it would download it.
-    return rapidocr.RapidOCR(
+    engine = rapidocr.RapidOCR(
         params={
-            "Det.model_path": str(_FOLDER / "PP-OCRv6_det_small.onnx"),
-            "Rec.model_path": str(_FOLDER / "PP-OCRv6_rec_small.onnx"),
             "Det.limit_side_len": 1,
             "Det.max_candidates": 3000,
             "Global.use_cls": False,
@@ -39,6 +45,11 @@ def _engine() -> Any:
             "Global.log_level": "error",
         }
     )
+    # Left to load them itself, rapidocr would download a model that is missing or changed.
+    with flag_override(engine.cfg, "allow_objects", True):
+        engine.cfg.Det.session = _session("PP-OCRv6_det_small.onnx")
+        engine.cfg.Rec.session = _session("PP-OCRv6_rec_small.onnx")
+    return engine
 
 
 def _pixels(image: Image.Image) -> NDArray[np.uint8]:
@@ -51,7 +62,8 @@ def find_lines(image: Image.Image) -> list[Quad]:
     scale = max(math.sqrt(_STRIP_PIXELS / (width * height)), min(_MIN_WIDTH / width, 1))
     scale = min(scale, _MAX_ENLARGEMENT, _MAX_WIDTH / width, _MAX_HEIGHT / height)
     small = image.resize((math.ceil(width * scale), math.ceil(height * scale)))
-    small = ImageOps.expand(small, _MARGIN, small.getpixel((0, 0)))
+    paper = ImageStat.Stat(small).median[0]
+    small = ImageOps.expand(small, _MARGIN, paper)
     step = _STRIP_PIXELS // max(small.width - 2 * _MARGIN, _MIN_WIDTH // 2) + _OVERLAP
     quads: list[Quad] = []
     for start in range(0, small.height, step):

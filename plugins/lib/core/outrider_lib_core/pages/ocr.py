@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Any
 
 import anyio
 
@@ -98,7 +99,7 @@ def _time_limit(host: Host) -> Iterator[anyio.CancelScope]:
         _is_reading.reset(before)
 
 
-def _stopped_at(host: Host, limit: Setting[int] | Setting[float]) -> str:
+def _stopped_at(host: Host, limit: Setting[Any]) -> str:
     if limit is OCR_TIMEOUT and _budget.get():
         return USE_FETCH
     value = host.settings[limit]
