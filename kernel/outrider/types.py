@@ -4,6 +4,7 @@ A reply's key may be absent: the budget, or an argument, can leave it out.
 """
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 
@@ -53,6 +54,7 @@ class SearchReplyEvidenceSourceSpan(TypedDict, total=False):
 class SearchReplyEvidence(TypedDict, total=False):
     title: str
     url: str
+    page: int
     section_heading: str | None
     table_header: str
     excerpt: str
@@ -60,6 +62,7 @@ class SearchReplyEvidence(TypedDict, total=False):
     citation_id: str
     source_span: SearchReplyEvidenceSourceSpan
     content_hash: str
+    warning: str
 
 
 class SearchReplyResultEvidenceScore(TypedDict, total=False):
@@ -104,6 +107,7 @@ class SearchReplyCitation(TypedDict, total=False):
     citation_id: str
     source_span: SearchReplyEvidenceSourceSpan
     content_hash: str
+    page: int
     link: str
 
 
@@ -214,6 +218,7 @@ class FetchReplyOutline(TypedDict, total=False):
 
 class FetchReplyPassage(TypedDict, total=False):
     source_span: SearchReplyEvidenceSourceSpan
+    page: int
     section_heading: str | None
     table_header: str
     score: float
@@ -224,6 +229,7 @@ class FetchReply(TypedDict, total=False):
     url: str
     title: str
     section_heading: str
+    page: int
     before: str
     markdown: str
     after: str
@@ -288,6 +294,7 @@ class CrawlReplyPage(TypedDict, total=False):
     content_hash: str
     markdown: str
     excerpt: str
+    warning: str
     next_offset: int
 
 
@@ -332,6 +339,8 @@ class CacheOptions(TypedDict, total=False):
 class CacheReplyResult(TypedDict, total=False):
     url: str
     title: str
+    page: int
+    warning: str
     section_heading: str | None
     table_header: str
     excerpt: str
@@ -705,6 +714,7 @@ class VerifyReplyResult(TypedDict, total=False):
     content_hash: str
     fetched_at: str
     source_span: SearchReplyEvidenceSourceSpan
+    page: int
     passage: str
     differences: list[VerifyReplyDifference]
     omitted: list[str]
@@ -720,6 +730,7 @@ class VerifyReply(TypedDict, total=False):
     content_hash: str
     fetched_at: str
     source_span: SearchReplyEvidenceSourceSpan
+    page: int
     passage: str
     differences: list[VerifyReplyDifference]
     omitted: list[str]
@@ -778,11 +789,13 @@ if TYPE_CHECKING:
         async def search(
             self, query: Sequence[str] = ..., **options: Unpack[SearchOptions]
         ) -> SearchReply: ...
-        async def fetch(self, url: str = ..., **options: Unpack[FetchOptions]) -> FetchReply: ...
+        async def fetch(
+            self, url: str | PathLike[str] = ..., **options: Unpack[FetchOptions]
+        ) -> FetchReply: ...
         async def crawl(self, url: str = ..., **options: Unpack[CrawlOptions]) -> CrawlReply: ...
         async def cache(self, query: str = ..., **options: Unpack[CacheOptions]) -> CacheReply: ...
         async def extract(
-            self, url: str = ..., **options: Unpack[ExtractOptions]
+            self, url: str | PathLike[str] = ..., **options: Unpack[ExtractOptions]
         ) -> ExtractReply: ...
         async def find_similar(
             self, concept: str = ..., **options: Unpack[FindSimilarOptions]
@@ -792,7 +805,10 @@ if TYPE_CHECKING:
         ) -> ResearchReply: ...
         async def agent(self, prompt: str = ..., **options: Unpack[AgentOptions]) -> AgentReply: ...
         async def diff(
-            self, old: DiffOld = ..., new: DiffOld = ..., **options: Unpack[DiffOptions]
+            self,
+            old: DiffOld | PathLike[str] = ...,
+            new: DiffOld | PathLike[str] = ...,
+            **options: Unpack[DiffOptions],
         ) -> DiffReply: ...
         async def watch(
             self,
@@ -817,10 +833,14 @@ if TYPE_CHECKING:
         def search(
             self, query: Sequence[str] = ..., **options: Unpack[SearchOptions]
         ) -> SearchReply: ...
-        def fetch(self, url: str = ..., **options: Unpack[FetchOptions]) -> FetchReply: ...
+        def fetch(
+            self, url: str | PathLike[str] = ..., **options: Unpack[FetchOptions]
+        ) -> FetchReply: ...
         def crawl(self, url: str = ..., **options: Unpack[CrawlOptions]) -> CrawlReply: ...
         def cache(self, query: str = ..., **options: Unpack[CacheOptions]) -> CacheReply: ...
-        def extract(self, url: str = ..., **options: Unpack[ExtractOptions]) -> ExtractReply: ...
+        def extract(
+            self, url: str | PathLike[str] = ..., **options: Unpack[ExtractOptions]
+        ) -> ExtractReply: ...
         def find_similar(
             self, concept: str = ..., **options: Unpack[FindSimilarOptions]
         ) -> FindSimilarReply: ...
@@ -829,7 +849,10 @@ if TYPE_CHECKING:
         ) -> ResearchReply: ...
         def agent(self, prompt: str = ..., **options: Unpack[AgentOptions]) -> AgentReply: ...
         def diff(
-            self, old: DiffOld = ..., new: DiffOld = ..., **options: Unpack[DiffOptions]
+            self,
+            old: DiffOld | PathLike[str] = ...,
+            new: DiffOld | PathLike[str] = ...,
+            **options: Unpack[DiffOptions],
         ) -> DiffReply: ...
         def watch(
             self,
