@@ -4,6 +4,7 @@ from importlib import import_module
 
 import pytest
 
+from documents import word, workbook
 from outrider import Host, Settings
 from outrider.testing import Answer, article
 from support import ROOT, run
@@ -51,6 +52,9 @@ def test_the_documented_commands_run(env, web, tmp_path):
     web.add("/search", Answer.json({"results": [{"url": f"{web.origin}/a", "title": "Python"}]}))
     for name, text in {"page.html": page, "old.md": "One two.", "new.md": "One three."}.items():
         (tmp_path / name).write_text(text, "utf-8")
+    for name in ("minutes", "contract-v1", "contract-v2"):
+        (tmp_path / f"{name}.docx").write_bytes(word(name))
+    (tmp_path / "budget.xlsx").write_bytes(workbook())
     pages = "".join(
         file.read_text("utf-8") for file in (ROOT / "README.md", *sorted(DOCS.glob("*.md")))
     )

@@ -41,12 +41,12 @@ class Ocr(Extractor):
         self._turn = anyio.Lock()
 
     def accepts(self, reply: Reply) -> bool:
-        from outrider_lib_core.pages import ocr
+        from outrider_lib_core import ocr
 
         return ocr.is_image(reply.body)
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        from outrider_lib_core.pages import ocr
+        from outrider_lib_core import ocr
 
         if view.selector:
             raise invalid("A selector needs an HTML page.", "Leave out the selector.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from outrider import Document, Host, OutriderError, Reply, View
 from outrider_lib_core import sandbox
-from outrider_lib_core.pages.ocr import Scans, read_scanned_pages
+from outrider_lib_core.ocr import Scans, read_scanned_pages
 
 __all__ = ["Scans", "read_scans"]
 

@@ -8,8 +8,8 @@ import anyio
 
 from outrider import Call, Json, OutriderError
 from outrider_lib_core.evidence import citation_fields, evidence_item, passages
+from outrider_lib_core.ocr import ocr_budget
 from outrider_lib_core.pages import PageRequest, PageStatusError, scope_for
-from outrider_lib_core.pages.ocr import ocr_budget
 from outrider_lib_core.settings import CACHE_MAX_MB, OCR_TIMEOUT
 
 from . import DEADLINE

@@ -18,8 +18,8 @@ from outrider_lib_core.evidence import (
     terms,
 )
 from outrider_lib_core.index import Match, by_keywords, by_meaning
+from outrider_lib_core.ocr import ocr_budget
 from outrider_lib_core.pages import Domains, PageRequest, page_key, read, recall
-from outrider_lib_core.pages.ocr import ocr_budget
 
 _KEY_WORDS, _WEB_WORDS = 16, 8
 _OPENING_CHARS = 1200

@@ -75,12 +75,13 @@ def _quote(item: Json) -> str:
 
 def _result(result: Json, marks: str, quotes: list[Json]) -> str:
     text = "\n\n".join(map(_quote, quotes))
+    warning = quotes[0].get("warning") if quotes else None
     lines = [
         f"{marks or ' - '} {result['title']}",
         f"    {result['url']}",
         result.get("image_url") and f"    image: {result['image_url']}",
         result.get("fetch_failed") and f"    not read: {result['fetch_failed']}",
-        quotes and "warning" in quotes[0] and f"    note: {quotes[0]['warning']}",
+        warning and f"    note: {warning}",
         result.get("markdown_content") or text or indent(result.get("snippet", ""), "    "),
     ]
     return "\n".join(filter(None, lines))

@@ -1,5 +1,6 @@
 """From an address to a stored snapshot. Start at `read`."""
 
+from ..progress import report_progress, reporting_to
 from .addresses import Domains, page_key, without_tracking
 from .background import index_soon
 from .baseline import baseline
@@ -7,7 +8,6 @@ from .extraction import extract, parse_in_sandbox
 from .failures import PageStatusError
 from .freshness import describe_change, timestamp
 from .memory import Memory, forget_memory, memory_of
-from .progress import report_progress, reporting_to
 from .reader import read, recall, snapshot_by_hash
 from .request import LOGIN, PageRequest, PageResult, login_path, scope_for
 from .tiers import fetch_file

@@ -40,6 +40,10 @@ def _in_markup_of(old: str, new: str) -> str:
     return "".join([*pieces, new[done:]])
 
 
+def _name(extractor: str) -> str:
+    return extractor.partition("/")[0]
+
+
 async def baseline(host: Host, scope: Scope, old: Page, new: Page) -> str:
     """Return the markdown of `old` as the extractor of `new` would write it.
 
@@ -52,7 +56,7 @@ async def baseline(host: Host, scope: Scope, old: Page, new: Page) -> str:
         with suppress(OutriderError):
             again = await extract(host, scope.owner, reply, view_of(old.view))
             # Without its file name, a source may be taken for another kind of document.
-            if again.extractor == new.details.extractor:
+            if _name(again.extractor) == _name(new.details.extractor):
                 return again.document.markdown
     if old.is_zip:
         return new.markdown

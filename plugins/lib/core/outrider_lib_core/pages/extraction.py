@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from outrider import MB, Document, Extractor, Host, OutriderError, Reply, View, host_of, invalid
 
-from .ocr import INSTALL_OCR, is_image
+from ..ocr import INSTALL_OCR, is_image
 
 _PARSER_SECONDS, _PARSER_MEMORY = 30, 512 * MB
 

@@ -19,6 +19,7 @@ from outrider import (
     require_network,
 )
 
+from ..ocr import can_be_completed
 from ..settings import CACHE_MAX_MB, CACHE_TTL
 from . import tiers
 from .background import index_soon
@@ -28,7 +29,6 @@ from .failures import PageStatusError, is_outage
 from .files import read_file
 from .freshness import is_fresh, lifetime, may_store, redirect_lifetime
 from .memory import Memory, memory_of
-from .ocr import can_be_completed
 from .request import PageRequest, PageResult, login_path, normalized, scope_for, view_key
 
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}

@@ -14,8 +14,8 @@ import anyio
 
 from outrider import Document, Host, OutriderError, Reply, Setting
 
-from ..settings import OCR_MAX_PAGES, OCR_TIMEOUT
 from .progress import report_progress
+from .settings import OCR_MAX_PAGES, OCR_TIMEOUT
 
 FROM_OCR = "The text is from OCR, and may have wrong letters and digits."
 INSTALL_OCR = (
@@ -103,7 +103,10 @@ def _stopped_at(host: Host, limit: Setting[Any]) -> str:
     if limit is OCR_TIMEOUT and _budget.get():
         return USE_FETCH
     value = host.settings[limit]
-    return f"OCR stopped at OUTRIDER_{limit.name}={value:g}; raise it, and use force_refresh."
+    return (
+        f"OCR stopped at its limit of {value:g}. Raise it with `outrider config set "
+        f"{limit.name.lower()} N`, and use force_refresh."
+    )
 
 
 def can_be_completed(host: Host, warnings: Sequence[str]) -> bool:
