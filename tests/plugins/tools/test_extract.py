@@ -4,7 +4,7 @@ import pytest
 
 from outrider.testing import Answer
 from outrider_lib_schemas import leaves
-from outrider_tool_extract.values import number_in
+from outrider_tool_extract.values import decimal_mark, number_in
 from support import failure, run
 
 pytestmark = pytest.mark.anyio
@@ -125,7 +125,7 @@ async def test_a_remote_reference_is_never_fetched(extract, web):
     ],
 )
 def test_numbers(text, language, number):
-    assert number_in(text, language) == number
+    assert number_in(text, decimal_mark(language, "")) == number
 
 
 async def test_named_schemas_read_the_page_where_the_markup_is_broken(extract):

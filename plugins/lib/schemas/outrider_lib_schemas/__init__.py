@@ -92,6 +92,10 @@ def _spelt_out(node: Any) -> Json:
         # Such as {"default": "integer"}, whose field is named as a keyword is.
         return {"properties": node}
     keywords = {*_RULES, *_STRUCTURE, "type", "default", "examples"}
+    # {"customer": "string", "items": [...]} has a field that is named as a keyword is.
+    has_fields = any(_names_type(node[name]) for name in node.keys() - keywords)
+    if "type" not in node and (has_fields or isinstance(node.get("items"), list)):
+        return {"properties": node}
     is_schema = (
         "type" in node or any(name in node for name in _STRUCTURE) or keywords.issuperset(node)
     )

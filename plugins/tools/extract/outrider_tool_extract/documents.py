@@ -12,7 +12,7 @@ _OWN_TAGS = ("<br>", "<sup>", "</sup>", "<sub>", "</sub>")
 
 
 def _caption(heading: str, page: int | None) -> Token:
-    words = ", ".join(filter(None, [heading, page and f"page {page}"]))
+    words = ", ".join(filter(None, [heading, f"page {page}" if page else ""]))
     return Token("html_block", "", 0, content=f"<caption>{escape(words)}</caption>")
 
 

@@ -16,7 +16,7 @@ from .facts import Fact, Facts, fit, in_card, in_markup, in_page
 from .lookup import Finding, Lookup
 from .source import Source, listed, text_of, words_of
 from .structures import tables
-from .values import date_in, machine_number, number_in, truth_in
+from .values import date_in, decimal_mark, machine_number, number_in, truth_in
 
 _CANDIDATES, _TRIAL_ROWS = 12, 4
 _MAX_CLASS_TEXT = 2000
@@ -30,7 +30,11 @@ class Filler:
     def __init__(self, source: Source, schema: Json) -> None:
         self._source, self._schema = source, schema
         self._lookup = Lookup(source.markdown, schema, source.anchor)
-        self._language = source.served.root.attrs.sget("lang").lower() if source.served.root else ""
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        root = self._source.seen.root
+        return decimal_mark(root.attrs.sget("lang").lower(), root.text()) if root else ""
 
     def fill(self) -> Filled:
         return self._value("", self._schema, Facts(in_page(self._source)), "", top=True)
@@ -63,7 +67,9 @@ class Filler:
         if finding and (stated := self._stated(name, schema, finding)) is not None:
             return stated, {pointer: finding.origin}
         for fact in found:
-            if (value := self._plain(name, schema, fact.value, machine=fact.machine)) is not None:
+            in_table = "table" in fact.origin
+            value = self._plain(name, schema, fact.value, machine=fact.machine, in_table=in_table)
+            if value is not None:
                 return value, {pointer: fact.origin}
         return None, {}
 
@@ -102,14 +108,20 @@ class Filler:
             provenance |= origins
         return (data if provenance or not pointer else None), provenance
 
-    def _plain(self, name: str, schema: Json, given: Any, *, machine: bool) -> Any:
+    def _plain(
+        self, name: str, schema: Json, given: Any, *, machine: bool, in_table: bool = False
+    ) -> Any:
         if isinstance(given, LexborNode):
             stated = given.attrs.get("content") or given.attrs.get("datetime")
             machine, given = bool(stated), stated or self._shown(name, given)
         text, kind = words_of(given) if machine else given or "", schema["type"]
         value: Any = text or None
         if kind in ("number", "integer"):
-            value = machine_number(text) if machine else number_in(text, self._language)
+            if machine:
+                value = machine_number(text)
+            else:
+                in_accounts = in_table or self._source.is_document
+                value = number_in(text, self._decimal_mark, in_accounts=in_accounts)
             value = int(value) if value is not None and value.is_integer() else value
         elif kind == "boolean":
             value = truth_in(text)

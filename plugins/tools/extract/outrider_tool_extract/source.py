@@ -92,6 +92,7 @@ class Markup:
 class Source:
     def __init__(self, markup: Markup) -> None:
         self.html, self.markdown = markup.html, markup.markdown
+        self.is_document = markup.document is not None
         if markup.document:
             self.html = to_html(markup.markdown, markup.document.title)
         self.anchor = markup.anchor

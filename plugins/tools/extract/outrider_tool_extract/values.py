@@ -27,6 +27,12 @@ _TRUTH = {
     False: r"false|no|n|off|✗|✘|out ?of ?stock|sold ?out|unavailable|disabled|unsupported",
 }
 _SHORT = 60
+_POINT_LANGUAGES = ("", "en", "ja", "zh", "ko", "th", "he", "hi")
+# Numbers whose decimal mark cannot be a separator of thousands, nor part of a date or a list.
+_WITH_COMMA = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d+,\d\d)(?![.,]?\d)")
+_WITH_POINT = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d+\.\d\d?)(?![.,]?\d|\.)")
+_IN_BRACKETS = re.compile(r"[$€£¥]? ?\( ?[$€£¥]?\d[\d.,' ]*[%€]? ?\)[ %€]*")
+_FRACTION = re.compile(r"(\d{1,9}) (\d{1,3})/([1-9]\d{0,2})(?![\d/])")
 
 
 def machine_number(value: Any) -> float | None:
@@ -38,24 +44,27 @@ def machine_number(value: Any) -> float | None:
     return number if number is not None and math.isfinite(number) else None
 
 
-def _read(found: re.Match[str], language: str) -> float | None:
+def decimal_mark(language: str, text: str) -> str:
+    """Return how a page writes decimals, by its language or else its numbers; empty if unknown."""
+    if language[:2] not in _POINT_LANGUAGES:
+        return ","
+    if language:
+        return ""
+    commas, points = len(_WITH_COMMA.findall(text)), len(_WITH_POINT.findall(text))
+    if commas == points:
+        return ""
+    return "," if commas > points else "."
+
+
+def _read(found: re.Match[str], mark: str) -> float | None:
     sign, digits, exponent = found.groups()
     digits, rest = re.sub(r"[^\d.,]", "", digits), found.string[found.end() :]
     if rest.startswith("^") or re.match(r"[-/:]\d| ?[–×x] ?\d", rest) or len(digits) > 30:
         return None
     if digits.count(".") > 1 and not re.fullmatch(r"\d{1,3}(?:\.\d{3})+(?:,\d+)?", digits):
         return None
-    # In 1.234 the point is a decimal one, unless the page's language or currency says otherwise.
-    continental = language[:2] not in (
-        "",
-        "en",
-        "ja",
-        "zh",
-        "ko",
-        "th",
-        "he",
-        "hi",
-    ) or rest.lstrip().startswith("€")
+    # In 1.234 the point is a decimal one, unless the page or its currency says otherwise.
+    continental = mark == "," or (not mark and rest.lstrip().startswith("€"))
     lone = re.fullmatch(r"\d*([.,])\d{3}", digits)
     decimal = lone[1] if lone and (digits[0] in "0." or (lone[1] == ",") == continental) else None
     amount = Price.fromstring(digits, decimal_separator=decimal).amount
@@ -66,14 +75,24 @@ def _read(found: re.Match[str], language: str) -> float | None:
     return (-number if sign else number) if math.isfinite(number) else None
 
 
-def number_in(text: str, language: str = "") -> float | None:
-    """A short text gives its first number; a description only the one that it calls the default."""
+def number_in(text: str, mark: str = "", *, in_accounts: bool = False) -> float | None:
+    """A short text gives its first number; a description only the one that it calls the default.
+
+    `mark` is from `decimal_mark`. In accounts, (20) is -20; elsewhere it is often a count.
+    """
+    if text.startswith("="):
+        return None  # A spreadsheet's formula.
+    if fraction := _FRACTION.match(text):
+        return int(fraction[1]) + int(fraction[2]) / int(fraction[3])
     if len(text) > _SHORT:
         sentences = [s for s in re.split(r"(?<=[.;]) ", text) if re.search(r"\bdefault", s, re.I)]
         stated = [found for sentence in sentences[:1] for found in _NUMBER.finditer(sentence)]
-        return _read(stated[0], language) if len(stated) == 1 else None
+        return _read(stated[0], mark) if len(stated) == 1 else None
     found = _NUMBER.search(text)
-    return _read(found, language) if found else None
+    number = _read(found, mark) if found else None
+    if number and _IN_BRACKETS.fullmatch(text) and (in_accounts or re.search("[$€£¥]", text)):
+        return -number
+    return number
 
 
 def truth_in(text: str) -> bool | None:
