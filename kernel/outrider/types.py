@@ -621,6 +621,7 @@ class DiffReply(TypedDict, total=False):
     hunks: list[DiffReplyHunk]
     old_hash: str
     new_hash: str
+    warning: str
     truncated: bool
     cut: list[str]
 

@@ -1,8 +1,10 @@
 """Every tool on documents, and on files that a caller hands over."""
 
+import io
 import json
 import time
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -142,3 +144,31 @@ async def test_a_document_may_be_larger_than_a_page(host, web):
     body = word("Slides are mostly pictures.")
     request = Request(serve(web, "/a.docx", body, DOCX), max_bytes=len(body) // 4)
     assert (await host.http.send(request)).body == body
+
+
+@pytest.mark.parametrize(
+    ("rows", "numbers"),
+    [
+        ("a;1.500\nb;2,50\nc;1.234,56", [1500, 2.5, 1234.56]),
+        ("a;1.459 €\nb;2.50", [1.459, 2.5]),
+        ("a;(20)\nb;$(1,234.50)\nc;1 1/2\nd;=C4/B4-1\ne;7 (20)", [-20, -1234.5, 1.5, None, 7]),
+    ],
+)
+async def test_numbers_are_read_as_their_table_writes_them(host, rows, numbers):
+    file = File.named("a.csv", f"Name;Amount\n{rows}\n".encode())
+    schema = {"note": "string", "items": [{"name": "string", "amount": "number"}]}
+    reply = await host.call("extract", {"url": file, "schema": schema})
+    assert [row["amount"] for row in reply["data"]["items"]] == numbers
+
+
+def test_the_command_line_says_what_a_file_hides(env, tmp_path):
+    book, path = openpyxl.load_workbook(io.BytesIO(workbook())), tmp_path / "a.xlsx"
+    book.active.row_dimensions[2].hidden = True
+    book.save(path)
+    assert "hidden" in run(env, "extract", path, "--csv").stderr.lower()
+    assert "hidden" in run(env, "diff", path, path).stdout.lower()
+
+
+def test_the_command_line_takes_a_page_of_a_file(env, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf())
+    assert run(env, "fetch", "a.pdf#page=3", cwd=tmp_path).stdout == f"[Page 3]\n\n{PAGES[2]}\n"

@@ -77,6 +77,8 @@ async def run_tool(host: Host, tool: Tool, options: Namespace) -> int:
         print_json(reply)
     elif text is not None:
         print(printable(text))
+        for warning in reply.get("warnings", ()):
+            print(f"note: {printable(warning)}", file=sys.stderr)
     else:
         # A budget may have taken fields that the tool's own layout needs.
         whole = tool.render and "cut" not in reply

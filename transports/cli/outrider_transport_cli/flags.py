@@ -1,7 +1,9 @@
 """A tool's schema as flags, and parsed flags as its arguments."""
 
+import os
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -97,4 +99,8 @@ def arguments_of(tool: Tool, options: Namespace) -> Json:
 def _file_or_address(text: str) -> File | Path | str:
     if text == "-":
         return File.named("stdin", sys.stdin.buffer.read())
+    name, _, part = text.rpartition("#")
+    if not os.path.isfile(text) and (path := typed_path(name)):
+        file = File.read(path)
+        return replace(file, url=f"{file.url}#{part}")
     return typed_path(text) or text

@@ -32,6 +32,10 @@ def _from_terminal(arguments: Json, read_file: Callable[[str], str]) -> Json:
 
 
 def _render(reply: Json) -> str:
+    return "\n\nnote: ".join(filter(None, [_changes(reply), reply.get("warning")]))
+
+
+def _changes(reply: Json) -> str:
     if not reply["changed"]:
         return "No change."
     hunks = [
@@ -81,6 +85,7 @@ DIFF = Tool(
         ),
         old_hash=text(),
         new_hash=text(),
+        warning=text("About the documents, such as what was left out of them."),
     ),
     run=lazy("outrider_tool_diff.run:run"),
     lean=lazy("outrider_tool_diff.run:lean"),

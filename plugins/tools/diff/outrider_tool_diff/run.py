@@ -72,6 +72,9 @@ async def run(call: Call, arguments: Json) -> Json:
     new = await _text(call, request.new, use_auth=use_auth, stored=False)
     before, after = await _in_one_markup(call, old, new, use_auth=use_auth)
     reply = await anyio.to_thread.run_sync(_compare, before, after, request, abandon_on_cancel=True)
+    warnings = [each for side in (old, new) if side.page for each in side.page.details.warnings]
+    if warnings:
+        reply["warning"] = " ".join(dict.fromkeys(warnings))
     return reply | {"old_hash": content_hash(old.markdown), "new_hash": content_hash(new.markdown)}
 
 
@@ -94,7 +97,7 @@ def lean(reply: Json) -> Json:
     """The change once, and hashes that are long enough to name the two sides again."""
     reply = reply | {name: reply[name][:SHORT_HASH] for name in ("old_hash", "new_hash")}
     if not reply["changed"]:
-        return {"changed": False, "new_hash": reply["new_hash"]}
+        return {name: reply[name] for name in ("changed", "new_hash", "warning") if name in reply}
     if reply.get("word_diff"):
         del reply["unified_diff"]
     return reply
