@@ -1,5 +1,6 @@
 import datetime
 import io
+import struct
 import zipfile
 
 import docx
@@ -18,6 +19,7 @@ from outrider_extractor_office import xlsx
 from outrider_extractor_office.formats import MEDIA_TYPES, OLE, is_document
 from outrider_extractor_office.reader import read
 from outrider_extractor_office.sheet import Sheet
+from outrider_extractor_office.signs import signed_xls, signed_xlsb
 
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 ODF = " ".join(
@@ -281,3 +283,77 @@ def test_a_file_that_cannot_be_read_names_the_cause(make, reason, cause):
         read(make())
     assert caught.value.reason == reason
     assert cause in caught.value.message
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("0;[Red]0", "0;-0"),
+        ('0;[Blue]0.0;"-"', '0;-0.0;"-"'),
+        ("0.0;0.0", "0.0"),
+        ("0;[Red](0)", "0;[Red](0)"),
+        ('0;0" CR"', '0;0" CR"'),
+    ],
+)
+def test_a_binary_workbook_keeps_its_signs(code, expected):
+    def xls(text, encoding, is_wide):
+        data = text.encode(encoding).ljust(len(code.encode(encoding)), b"\0")
+        return struct.pack("<4HB", 0x41E, len(data) + 5, 164, len(text), is_wide) + data
+
+    def xlsb(text):
+        data = text.ljust(len(code), "\0").encode("utf-16-le")
+        return struct.pack("<BBHI", 44, len(data) + 6, 164, len(text)) + data
+
+    for form in [("latin-1", False), ("utf-16-le", True)]:
+        assert signed_xls(xls(code, *form)) == xls(expected, *form)
+    assert signed_xlsb(xlsb(code)) == xlsb(expected)
+
+
+@pytest.mark.parametrize(
+    ("second", "header"),
+    [
+        (["", "2024", "2025"], "| Region | Revenue 2024 | Revenue 2025 |"),
+        (["South", "low", "high"], "| Region | Revenue |  |"),
+        (["", "3", "4"], "| Region | Revenue |  |"),
+    ],
+)
+def test_stacked_headers_in_word_are_joined_and_data_is_not(second, header):
+    document = docx.Document()
+    table = document.add_table(3, 3)
+    for y, row in enumerate([["Region", "Revenue", ""], second, ["North", "1", "2"]]):
+        for x, text in enumerate(row):
+            table.cell(y, x).text = text
+    table.cell(0, 1).merge(table.cell(0, 2))
+    lines = markdown_of(document).splitlines()
+    assert (lines[0], lines[-1]) == (header, "| North | 1 | 2 |")
+    assert len(lines) == (3 if "2024" in header else 4)
+
+
+def test_a_number_that_is_only_red_in_an_xlsb_has_its_minus():
+    def record(kind, data=b""):
+        start = [kind] if kind < 128 else [kind & 127 | 128, kind >> 7]
+        return bytes([*start, len(data)]) + data
+
+    def text(value):
+        return struct.pack("<I", len(value)) + value.encode("utf-16-le")
+
+    def relations(**targets):
+        base = "http://schemas.openxmlformats.org"
+        entries = "".join(
+            f'<Relationship Id="{kind}" Target="{target}" '
+            f'Type="{base}/officeDocument/2006/relationships/{kind}"/>'
+            for kind, target in targets.items()
+        )
+        return f'<Relationships xmlns="{base}/package/2006/relationships">{entries}</Relationships>'
+
+    code = record(44, struct.pack("<H", 164) + text("0.0;[Red]0.0"))
+    style = record(617, bytes(4)) + record(47, struct.pack("<HH12x", 0, 164)) + record(618)
+    cell = record(0, bytes(25)) + record(5, struct.pack("<8xd", -75))
+    parts = {
+        "_rels/.rels": relations(officeDocument="xl/workbook.bin"),
+        "xl/_rels/workbook.bin.rels": relations(worksheet="sheet.bin", styles="styles.bin"),
+        "xl/workbook.bin": record(156, bytes(8) + text("worksheet") + text("a")),
+        "xl/styles.bin": code + style,
+        "xl/sheet.bin": record(145) + cell + record(146),
+    }
+    assert read(zipped(parts))["markdown"].endswith("-75.0")

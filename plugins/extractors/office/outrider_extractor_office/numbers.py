@@ -1,7 +1,6 @@
 """Show a workbook's numbers in their formats, by having the converter read a sheet of them."""
 
 import io
-import re
 import zipfile
 from collections.abc import Sequence
 from html import escape
@@ -11,13 +10,13 @@ from lxml import etree  # type: ignore[import-untyped]
 
 from .grid import read_sheets
 from .package import Element
+from .signs import signed
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PER_ROW = 50
 # The converter needs about 3 kB for each cell.
 _PER_SHEET = 20_000
-_DECORATION = re.compile(r"\[[^\]]*\]|[_*].")
 
 
 class Number(NamedTuple):
@@ -26,7 +25,8 @@ class Number(NamedTuple):
 
 
 def formatted(numbers: Sequence[Number], styles: Element, *, is_1904: bool) -> dict[Number, str]:
-    _keep_signs(styles)
+    for entry in styles.iter("{*}numFmt"):
+        entry.set("formatCode", signed(entry.get("formatCode", "")))
     styles_part = etree.tostring(styles, encoding="unicode")
     shown: dict[Number, str] = {}
     for start in range(0, len(numbers), _PER_SHEET):
@@ -68,14 +68,3 @@ def _relations(**targets: str) -> str:
     )
     namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
     return f'<Relationships xmlns="{namespace}">{entries}</Relationships>'
-
-
-def _keep_signs(styles: Element) -> None:
-    """Give a minus to the formats that show a negative number only by its colour."""
-    for entry in styles.iter("{*}numFmt"):
-        sections = entry.get("formatCode", "").split(";")
-        bare = [_DECORATION.sub("", section) for section in sections]
-        has_condition = re.search(r"\[[<>=]", "".join(sections))
-        if len(bare) > 1 and bare[1] and bare[0] == bare[1] and not has_condition:
-            sections[1] = f"-{sections[1]}"
-            entry.set("formatCode", ";".join(sections))

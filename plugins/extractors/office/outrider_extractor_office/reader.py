@@ -13,10 +13,12 @@ from outrider_lib_core.evidence import plain
 from . import docx, epub, errors, odf, pptx, rtf, xlsx
 from .formats import MEDIA_TYPES, ZIP, is_other_ole, is_rtf
 from .grid import read_sheets
+from .headers import with_joined_headers
 from .markdown import Extras, links_in, with_headers, without_bookmarks
 from .metadata import read_metadata
 from .package import Package, attribute
 from .sheet import Sheet
+from .signs import signed_xls, signed_xlsb
 
 _PREPARE = {
     "docx": docx.prepare,
@@ -26,6 +28,7 @@ _PREPARE = {
     "ods": odf.prepare,
     "odp": odf.prepare,
 }
+_TEXT_DOCUMENTS = ("docx", "doc", "odt", "rtf", "epub")
 # These formats are not looked into, so what they may lose is said of every file.
 _BINARY_WORKBOOK = "In this format, any hidden sheets, rows and columns and comments are left out."
 _CAVEATS = {
@@ -73,7 +76,7 @@ def _read(body: bytes) -> Json:
     if kind is None or kind == "pdf":
         raise errors.unsupported() if is_other_ole(body) else errors.broken()
     if kind == "xlsx":
-        markdown = _join(read_sheets(body, kind))
+        markdown = _join(read_sheets(signed_xls(body), kind))
         return _document(markdown, "xls", Extras(warnings=[_BINARY_WORKBOOK]), {})
     return _document(_convert(body, kind), kind, Extras(warnings=[_CAVEATS[kind]]), {})
 
@@ -87,6 +90,8 @@ def _read_package(body: bytes) -> Json:
         raise errors.unsupported()
     metadata = read_metadata(package)
     if kind == "xlsx" and package.main.endswith(".bin"):
+        for styles in package.related(package.main, "styles"):
+            package.replace(styles, signed_xlsb(package.read(styles)))
         markdown = _join(read_sheets(package.save(), kind))
         return _document(markdown, "xlsb", Extras(warnings=[_BINARY_WORKBOOK]), metadata)
     if kind == "xlsx":
@@ -112,7 +117,8 @@ def _kind_of(package: Package, body: bytes) -> anydoc.Format | None:
 
 def _convert(body: bytes, kind: anydoc.Format) -> str:
     markdown = anydoc.to_markdown_bytes(body, kind, ocr="reject")
-    return with_headers(without_bookmarks(markdown)).strip()
+    markdown = with_headers(without_bookmarks(markdown)).strip()
+    return with_joined_headers(markdown, body, kind) if kind in _TEXT_DOCUMENTS else markdown
 
 
 def _join(sheets: list[Sheet]) -> str:
