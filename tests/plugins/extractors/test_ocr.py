@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from outrider import Document, Extractor, OutriderError, hookimpl
 from outrider.testing import Answer
-from outrider_lib_core.pages import ocr
+from outrider_lib_core import ocr
 from support import failure
 
 pytestmark = pytest.mark.anyio
@@ -74,7 +74,7 @@ async def test_warnings_account_for_every_page(host_with_reader):
     read, blank, left = scans.warnings
     assert read == f"Pages 1–2, 5 of 9: {ocr.FROM_OCR}"
     assert blank == "Page 4 of 9: It is blank."
-    assert left.startswith("Pages 6–7 of 9") and "OUTRIDER_OCR_MAX_PAGES=4" in left
+    assert left.startswith("Pages 6–7 of 9") and "config set ocr_max_pages" in left
 
 
 async def test_a_spent_budget_keeps_what_was_read_and_fetch_may_complete_it(host_with_reader):
@@ -197,3 +197,27 @@ def test_confident_readings_of_unknown_scripts_are_refused(readings):
 
     vetted = vet([Line(text, 0, 0, width, 38, 0.99) for text, width in readings])
     assert {line.text for line in vetted} == {UNREADABLE}
+
+
+@needs_ocr
+def test_a_wrapped_cell_does_not_split_its_table():
+    from outrider_extractor_ocr.layout import Line
+    from outrider_extractor_ocr.markdown import to_markdown
+
+    def table(*labels):
+        rows = [("Item", "Sum"), ("Fitting on site", "25"), *zip(labels), ("Discount", "-1")]
+        page = [
+            Line(text, 180 * x, 24 * y, 10 * len(text), 20)
+            for y, row in enumerate(rows)
+            for x, text in enumerate(row)
+        ]
+        return to_markdown(page).splitlines()[2:]
+
+    last = "| Discount | -1 |"
+    assert table("with travel to", "Bern") == ["| Fitting on site with travel to Bern | 25 |", last]
+    assert table("Parts", "Nuts") == [
+        "| Fitting on site | 25 |",
+        "| Parts |  |",
+        "| Nuts |  |",
+        last,
+    ]
