@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from outrider import Reply
 from outrider.testing import Answer
-from outrider_extractor_csv import reader
+from outrider_extractor_csv import Csv, reader
 
 pytestmark = pytest.mark.anyio
 
@@ -130,3 +130,23 @@ async def test_what_was_served_decides(host, web):
     assert await fetch("/f.txt", "text/plain") == CLEAN.strip()
     assert await fetch("/g.csv", "text/csv", "<html><p>Sign in, please</p>") == "Sign in, please"
     assert await fetch("/h.csv", "text/plain", '{"a": 1, "b": 2}') == '{"a": 1, "b": 2}'
+
+
+@pytest.mark.parametrize(
+    ("body", "is_table"),
+    [
+        (CLEAN, True),
+        (CLEAN.replace(",", ", "), True),
+        (CLEAN + "Inn,2\n" * 5000, True),
+        ('Name;Note\r\nAare;"two\nlines"\r\nInn;a|b\r\n', True),
+        ("Well, it rose.\nThen, it fell.\nNow, it rests.\n", False),
+        ("a = 1;\nb = 2;\nc = 3;\n", False),
+        ("12:00:01,123 INFO up\n" * 4, False),
+        (TABLE, False),
+        ("a,b\n", False),
+        ("", False),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_text_without_a_label_is_read_if_it_is_plainly_a_table(body, is_table):
+    assert Csv(None).accepts(Reply("file:///stdin", body=body.encode())) == is_table

@@ -9,6 +9,7 @@ _DECLARED = re.compile(r"(?:text|application)/(?:x-)?(?:[ct]sv|(?:comma|tab)-sep
 _EXCEL = "application/vnd.ms-excel"
 _VAGUE = re.compile(r"|text/plain|.*/(?:octet-stream|(?:x-|force-)?download|unknown)")
 _SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+_SNIFFED_BYTES = 16_384
 _OTHER_FORMAT = re.compile(
     r"<(?:!doctype|!--|\?xml|(?:html|head|body|meta|script|style|div|table)[\s>])"
     r"|(?:\[\s*)?\{\s*\"|mime-version:",
@@ -25,7 +26,13 @@ class Csv(Extractor):
         self._host = host
 
     def accepts(self, reply: Reply) -> bool:
-        return _is_announced(reply) and not (reply.is_binary or _OTHER_FORMAT.match(reply.opening))
+        is_announced = _is_announced(reply)
+        has_label = bool(reply.media_type) or "." in reply.file_name
+        if has_label and not is_announced:
+            return False
+        if reply.is_binary or _OTHER_FORMAT.match(reply.opening):
+            return False
+        return is_announced or _looks_like_table(reply)
 
     async def extract(self, reply: Reply, view: View) -> Document:
         from outrider_lib_core.pages import parse_in_sandbox
@@ -39,6 +46,13 @@ def _is_announced(reply: Reply) -> bool:
     # An address that ends in `.csv` may also be a page about the file.
     name = reply.file_name if _VAGUE.fullmatch(reply.media_type) else reply.attachment_name
     return name.lower().endswith(_SUFFIXES)
+
+
+def _looks_like_table(reply: Reply) -> bool:
+    from .sniff import is_table
+
+    start = Reply(reply.url, body=reply.body[:_SNIFFED_BYTES])
+    return is_table(start.text, is_whole=len(reply.body) <= _SNIFFED_BYTES)
 
 
 @hookimpl
