@@ -296,3 +296,57 @@ def test_words_that_the_library_loses_come_back(monkeypatch):
 
     monkeypatch.setattr(reader, "_parsed_pages", lossy)
     assert markdown(prose) == (PROSE * 2).strip()
+
+
+def figures(canvas, rows, edges, pitch):
+    for number, (label, *values) in enumerate(rows):
+        canvas.drawString(72, 660 - pitch * number, label)
+        for edge, value in zip(edges, values, strict=True):
+            canvas.drawRightString(edge, 660 - pitch * number, value)
+
+
+@pytest.mark.parametrize(
+    ("edges", "pitch"), [((325, 457, 540), 18), ((172, 215, 260), 13), ((325, 457, 540), 40)]
+)
+def test_a_borderless_table_keeps_its_rows_and_empty_cells(edges, pitch):
+    rows = [
+        ("Item", "2025", "2026", "Change"),
+        ("Rent", "1200", "1300", "8.3%"),
+        ("Travel", "", "(20)", "-104.0%"),
+        ("IT", "1234567", "2345678", "90.0%"),
+        ("Total", "1236269", "2346960", ""),
+    ]
+    page = read(partial(figures, rows=rows, edges=edges, pitch=pitch))["pages"][0]
+    assert all(f"| {' | '.join(row)} |" in page for row in rows)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Invoice number: 2026-0042", "Date: 03.04.2026", "Customer: Miller Ltd"],
+        ["Ann Lee", "Mill Lane 4", "The Cooperative of the Farms Downstream of the Mill"],
+    ],
+)
+def test_lines_that_their_writer_ended_stay_apart(lines):
+    assert read(partial(write, lines=lines))["pages"][0].split("\n\n") == lines
+
+
+def test_struck_text_is_marked_and_underlined_text_is_not():
+    def draw(canvas):
+        write(canvas, ["Old price 500 450 each"])
+        for before, y in (("Old price ", 703), ("Old price 500 ", 698.5)):
+            x = 72 + canvas.stringWidth(before)
+            canvas.rect(x, y, canvas.stringWidth("500"), 0.5, stroke=0, fill=1)
+
+    assert read(draw)["pages"][0] == "Old price ~~500~~ 450 each"
+
+
+def test_a_tall_line_whose_sentence_runs_on_is_no_heading():
+    def draw(canvas):
+        write(canvas, wrapped("modified by " + PROSE * 3), y=686)
+        canvas.setFontSize(14)
+        write(canvas, ["In the package that we use here, this old construction is"])
+
+    page = read(draw)["pages"][0]
+    assert "#" not in page
+    assert "construction is modified by" in page

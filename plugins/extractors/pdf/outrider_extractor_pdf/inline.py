@@ -1,4 +1,4 @@
-"""Write superscripts, subscripts and links into the text of a page's blocks."""
+"""Write superscripts, subscripts, strikes and links into the text of a page's blocks."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from itertools import pairwise
 from liteparse.types import LayoutBlock, LayoutCell
 
 from .boxes import contains
-from .spans import CONTEXT_CHARS, Span
+from .spans import CONTEXT_CHARS, STRUCK, Span
 from .tables import rows_of
 
 _FORMULA = re.compile(r"\$(?=[^$\s])([^$]{0,200}?[\^_]\{[^$]{1,200})\$")
@@ -114,7 +114,10 @@ class _Text:
         inserts: defaultdict[int, str] = defaultdict(str)
         for mark in self.marks.values():
             tag = mark.span.tag
-            if tag and not text.endswith(("{", f"<{tag}>"), 0, mark.start):
+            if tag == STRUCK:
+                inserts[mark.start] = f"~~{inserts[mark.start]}"
+                inserts[mark.end] += "~~"
+            elif tag and not text.endswith(("{", f"<{tag}>"), 0, mark.start):
                 inserts[mark.start] += f"<{tag}>"
                 inserts[mark.end] = f"</{tag}>{inserts[mark.end]}"
         for link in self._links():

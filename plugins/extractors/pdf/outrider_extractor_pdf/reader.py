@@ -17,9 +17,11 @@ from outrider import Json, OutriderError
 
 from . import HINT, Content
 from .bidi import correct_direction
+from .breaks import split_lines
 from .columns import in_column_order
+from .grids import restore_tables
 from .headers import remove_running_lines
-from .headings import split_headings
+from .headings import correct_headings
 from .hyphens import Spelling
 from .images import is_garbage, is_scan
 from .inline import mark_up
@@ -103,10 +105,11 @@ def _add_page(content: Content, parsed: ParsedPage, page: Any, url: str) -> None
             content.scans.append(parsed.page_num)
             return
         links = list(found.links(url))
-        spans = [*found.scripts(), *links]
+        spans = [*found.scripts(), *found.struck(), *links]
         blocks = complete_blocks(parsed, text_page, found.text)
-        blocks = in_column_order(correct_tables(blocks, parsed.text_items), parsed)
-        blocks = split_headings(blocks, parsed.text_items)
+        blocks = restore_tables(correct_tables(blocks, parsed.text_items), parsed)
+        blocks = correct_headings(in_column_order(blocks, parsed), parsed.text_items)
+        blocks = split_lines(blocks, parsed.text_items)
         correct_direction(blocks, found, parsed.text_items)
     if is_scan(parsed, page):
         content.scans.append(parsed.page_num)

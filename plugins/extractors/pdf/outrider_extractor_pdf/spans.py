@@ -1,4 +1,4 @@
-"""Find superscripts, subscripts and links among a page's characters, which liteparse merges."""
+"""Find superscripts, subscripts, struck text and links among a page's characters."""
 
 import ctypes
 import math
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -21,6 +22,12 @@ _CANDIDATE = re.compile(r"[-−–+(\[]?\d|(?<=\d)\S|(?<=\d\s)\S|(?<=\d\r\n)\S")
 _LINK_SCHEMES = ("http://", "https://", "mailto:")
 _LINK_PADDING, _LINK_REACH = 2.0, 12.0
 _SCALE = 10
+STRUCK = "del"
+# A stroke through text: its height above the baseline and its overhang, in sizes of that text.
+_MIN_STRIKE, _MAX_STRIKE, _MAX_OVERHANG = 0.15, 0.5, 0.4
+_MAX_STROKE_HEIGHT, _MIN_STROKE_WIDTH = 2.5, 4.0
+# Bounds the time spent on a drawing.
+_MAX_STROKES = 300
 
 
 @dataclass(frozen=True)
@@ -146,6 +153,37 @@ class Characters:
                 end = self._run_end(start)
                 if end - start <= _MAX_SCRIPT_CHARS:
                     yield self._span(start, end, tag=tag)
+
+    def _strokes(self) -> Iterator[tuple[float, float, float]]:
+        """Yield the left end, right end and height of each thin level line."""
+        page = self._page.raw
+        left, low, right, high = (ctypes.c_float() for _ in range(4))
+        for index in range(raw.FPDFPage_CountObjects(page)):
+            shape = raw.FPDFPage_GetObject(page, index)
+            if raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_PATH:
+                raw.FPDFPageObj_GetBounds(shape, left, low, right, high)
+                is_thin = high.value - low.value < _MAX_STROKE_HEIGHT
+                if is_thin and right.value - left.value > _MIN_STROKE_WIDTH:
+                    yield left.value, right.value, (low.value + high.value) / 2
+
+    def struck(self) -> Iterator[Span]:
+        start, end = raw.FS_RECTF(), raw.FS_RECTF()
+        for left, right, y in islice(self._strokes(), _MAX_STROKES):
+            first, last = (
+                raw.FPDFText_GetCharIndexAtPos(self._text_page, x, y, _MIN_STROKE_WIDTH, 1)
+                for x in (left + _LINK_PADDING, right - _LINK_PADDING)
+            )
+            if not 0 <= first <= last or "\n" in self.text[first:last]:
+                continue
+            raw.FPDFText_GetLooseCharBox(self._text_page, first, start)
+            raw.FPDFText_GetLooseCharBox(self._text_page, last, end)
+            overhang = max(abs(start.left - left), abs(end.right - right))
+            if all(
+                _MIN_STRIKE * glyph.size < y - glyph.baseline < _MAX_STRIKE * glyph.size
+                and overhang < _MAX_OVERHANG * glyph.size
+                for glyph in map(self._glyph, (first, last))
+            ):
+                yield self._span(first, last + 1, tag=STRUCK)
 
     def links(self, base: str) -> Iterator[Span]:
         """A link that covers no text, as on a picture, has a span without any."""
