@@ -350,3 +350,22 @@ def test_a_tall_line_whose_sentence_runs_on_is_no_heading():
     page = read(draw)["pages"][0]
     assert "#" not in page
     assert "construction is modified by" in page
+
+
+def test_close_cells_below_a_sentence_stay_apart():
+    rows = [
+        ("Name", "City", "Age", "Note"),
+        ("Ann Lee", "Paris", "7", ""),
+        ("Bob", "", "41", "on leave"),
+        ("Carla Diaz", "New York", "102", "new"),
+    ]
+
+    def draw(canvas):
+        write(canvas, ["Between the tables stands a line."], y=685)
+        figures(canvas, [(row[0], row[2]) for row in rows], [194], 18)
+        for number, row in enumerate(rows):
+            canvas.drawString(126, 660 - 18 * number, row[1])
+            canvas.drawString(201, 660 - 18 * number, row[3])
+
+    page = read(draw)["pages"][0]
+    assert all(f"| {' | '.join(row)} |" in page for row in rows)

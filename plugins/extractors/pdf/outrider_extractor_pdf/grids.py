@@ -13,16 +13,30 @@ from .boxes import bottom, contains, lines_in, paragraph_of, right
 from .tables import rows_of
 
 Line = list[TextItem]
-_FIGURE = re.compile(r"[-−+($€£ ]*\d[\d.,' ]*[%)$€£ ]*")
+_FIGURE = re.compile(r"[-−+($€£ ]*\d\S*(?: \S{1,3})*$")
 _MIN_ROWS = 3
 _MAX_CELL_WORDS = 6
 _MAX_ROW_GAP = 3.5  # In line heights.
+_MIN_GUTTER = 0.5  # In line heights.
 _FLUSH = 1.5
 
 
-def _runs(page: ParsedPage) -> Iterator[list[Line]]:
+def _parts(item: TextItem, gap: float) -> Line:
+    """Cut an item wherever its words stand more than `gap` apart."""
+    words = item.words
+    cuts = [at for at, (a, b) in enumerate(pairwise(words), 1) if b.x - a.x - a.width > gap]
+    if not cuts:
+        return [item]
+    parts = []
+    for start, end in pairwise([0, *cuts, len(words)]):
+        part = words[start:end]
+        text, width = " ".join(word.text for word in part), part[-1].x + part[-1].width - part[0].x
+        parts.append(replace(item, text=text, x=part[0].x, width=width, words=part))
+    return parts
+
+
+def _runs(page: ParsedPage, items: Line) -> Iterator[list[Line]]:
     """Yield the stretches of lines that each consist of several short pieces."""
-    items = [item for item in page.text_items if item.text.strip() and not item.rotation]
     run: list[Line] = []
     for line in lines_in(AnnotationRect(0, 0, page.width, page.height), items):
         is_row = len(line) > 1 and all(len(i.text.split()) <= _MAX_CELL_WORDS for i in line)
@@ -34,14 +48,6 @@ def _runs(page: ParsedPage) -> Iterator[list[Line]]:
     yield run
 
 
-def _words(item: TextItem) -> Line:
-    step = item.width / len(item.text)
-    return [
-        replace(item, text=word[0], x=item.x + step * word.start(), width=step * len(word[0]))
-        for word in re.finditer(r"\S+", item.text)
-    ]
-
-
 def _row(line: Line, columns: list[tuple[float, float]]) -> list[LayoutCell]:
     """Return the cells of a line, or none if it does not keep to the columns."""
 
@@ -51,7 +57,7 @@ def _row(line: Line, columns: list[tuple[float, float]]) -> list[LayoutCell]:
     cells: list[Line] = [[] for _ in columns]
     for item in line:
         # Wide values of neighbouring columns come as one item.
-        for part in _words(item) if len(places(item)) > 1 else [item]:
+        for part in _parts(item, 0) if len(places(item)) > 1 else [item]:
             if len(found := places(part)) != 1:
                 return []
             cells[found[0]].append(part)
@@ -61,7 +67,7 @@ def _row(line: Line, columns: list[tuple[float, float]]) -> list[LayoutCell]:
 
 def _is_figures(column: tuple[LayoutCell, ...]) -> bool:
     """Tell whether most cells are numbers, and some of those line up."""
-    boxes = [cell.bbox for cell in column if cell.bbox and _FIGURE.fullmatch(cell.text)]
+    boxes = [cell.bbox for cell in column if cell.bbox and _FIGURE.match(cell.text)]
     sides = zip(*((box.x, right(box), box.x + box.width / 2) for box in boxes), strict=True)
     is_flush = any(b - a < _FLUSH for side in sides for a, b in pairwise(sorted(side)))
     return is_flush and 2 * len(boxes) >= sum(bool(cell.text) for cell in column)
@@ -118,6 +124,8 @@ def _with_table(blocks: list[LayoutBlock], lines: list[Line], items: Line) -> li
 
 
 def restore_tables(blocks: list[LayoutBlock], page: ParsedPage) -> list[LayoutBlock]:
-    for lines in _runs(page):
-        blocks = _with_table(blocks, lines, page.text_items)
+    level = (item for item in page.text_items if item.text.strip() and not item.rotation)
+    items = [part for item in level for part in _parts(item, _MIN_GUTTER * item.height)]
+    for lines in _runs(page, items):
+        blocks = _with_table(blocks, lines, items)
     return blocks

@@ -69,6 +69,7 @@ def _parser(**options: Any) -> LiteParse:
         output_format="markdown",
         image_mode="off",
         extract_blocks=True,
+        emit_word_boxes=True,
         extract_links=False,  # It would link the whole line.
         extract_form_fields=True,
         keep_headers_footers=True,

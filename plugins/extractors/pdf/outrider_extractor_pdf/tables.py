@@ -98,6 +98,7 @@ def _checked(table: LayoutBlock, items: list[TextItem]) -> list[LayoutBlock]:
         return [paragraph(_text(row), table.bbox) for row in rows]
     if len(rows) > 2 and lines and _is_sentence(rows[0], lines[0]):
         table.header, table.rows = None, rows[1:]
+        table.bbox = paragraph_of([item for line in lines[1:] or lines for item in line]).bbox
         return [paragraph_of(lines[0]), table]
     return [table]
 
