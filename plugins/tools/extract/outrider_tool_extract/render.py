@@ -8,7 +8,7 @@ from typing import Any
 from outrider import Cut, Json, drop, invalid, shorten
 
 # A spreadsheet would run such a cell. A signed number is only a number.
-_FORMULA = re.compile(r"\s*(?![-+][\d.,]+%?$)[-+=@＝＋－＠]|[\t\r]")
+_FORMULA = re.compile(r"\s*(?![-+][$€£¥]?[\d.,]+ ?[%$€£¥]?$)[-+=@＝＋－＠]|[\t\r]")
 
 
 def _longest(value: Any) -> int:
