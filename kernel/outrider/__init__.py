@@ -66,8 +66,8 @@ from ._proxies import (
 from ._settings import CONTACT, KERNEL_SETTINGS, Setting, Settings, bad_setting, setting_name
 from ._terminal import printable
 from ._tls import tls_context
-from ._urls import clean_url, host_of, join_url, origin_of, split_credentials
-from ._wire import MB, Reply, Request, http_date
+from ._urls import clean_url, host_of, join_url, origin_of, split_credentials, without_anchor
+from ._wire import MB, Reply, Request, http_date, refresh_url
 
 __all__ = [
     "CONTACT",
@@ -165,6 +165,7 @@ __all__ = [
     "proxy_error",
     "proxy_refused",
     "proxy_unreachable",
+    "refresh_url",
     "report_error",
     "require_network",
     "schema",
@@ -175,4 +176,5 @@ __all__ = [
     "typed_path",
     "usage",
     "use_network",
+    "without_anchor",
 ]

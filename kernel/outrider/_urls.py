@@ -15,6 +15,7 @@ _FILE_HINT = (
     f"{_HINT} `fetch`, `extract` and `diff` read a local file only on the command line, or in "
     "Python as a pathlib.Path."
 )
+_ROUTE = re.compile(r"(?:!/?|/)[^/]")
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff\u3000"
 
 
@@ -22,8 +23,15 @@ def _invalid(message: str, hint: str = _HINT) -> OutriderError:
     return OutriderError("invalid_url", message, hint, status=400)
 
 
+def without_anchor(url: str) -> str:
+    """Drop the fragment, unless it is a route such as `#/install`, by which a script picks a page."""
+    address, _, fragment = url.partition("#")
+    route = fragment.partition(":~:")[0].partition("#")[0]
+    return f"{address}#{route}" if _ROUTE.match(route) else address
+
+
 def clean_url(text: str) -> str:
-    """Return the http(s) address that `text` means, in one spelling and without its fragment."""
+    """Return the http(s) address that `text` means, in one spelling and without its anchor."""
     import ada_url
 
     text = text.strip(_WRAPPING)
@@ -42,7 +50,7 @@ def clean_url(text: str) -> str:
             raise _invalid("The address is a path without a host.", _FILE_HINT)
         text = f"{'http' if _LOCAL.match(text) else 'https'}://{text}"
     try:
-        return ada_url.normalize_url(text).partition("#")[0]
+        return without_anchor(ada_url.normalize_url(text))
     except ValueError:
         shown = "The text" if "@" in text else repr(text[:80])
         raise _invalid(f"{shown} is not a valid web address.") from None

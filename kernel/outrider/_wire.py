@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ._errors import Json
+from ._urls import join_url
 
 MB = 1024 * 1024
 # Not the bell, backspace or escape of terminal logs, nor the single zeros of UTF-16.
@@ -18,6 +19,9 @@ _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _SNIFFED_BYTES = 8192
 # Compressed data has 9%; text has a stray one at most.
 _MAX_CONTROL_SHARE = 0.02
+_REFRESH = re.compile(r"""\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+# A longer wait is a time-out or a slide show, not a move.
+_MAX_REFRESH_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,15 @@ class Reply:
             return float(value[:9])
         when = http_date(value)
         return None if when is None else max(when - time.time(), 0.0)
+
+
+def refresh_url(value: str, base: str) -> str | None:
+    """Return where a `Refresh` header, or the meta element of that name, soon sends its reader."""
+    found = _REFRESH.match(value)
+    if not found or int(found[1]) > _MAX_REFRESH_SECONDS:
+        return None
+    target = join_url(base, found[2].strip())
+    return target if target and target.startswith("http") else None
 
 
 def http_date(value: str) -> float | None:

@@ -49,6 +49,8 @@ class Document:
     """What was served is a bot check, an error page, or a frame that only scripts would fill."""
     anchors: Mapping[str, int] = field(default_factory=dict)
     """From what may follow `#` in the address to the offset in `markdown` where its block starts."""
+    frames: Sequence[str] = ()
+    """The frames that hold its content. They are read too, and their text follows its own."""
     warnings: Sequence[str] = ()
     """Sentences that a reader must know, such as that pages are missing. They are stored with it."""
 

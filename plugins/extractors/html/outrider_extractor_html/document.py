@@ -22,11 +22,14 @@ from .anchors import locate
 from .blocks import Block, Box, render
 from .content import choose
 from .entries import keep_terms, mark_entries
+from .frames import frameset, own_frames
 from .headings import demote_callouts, keep_headings
 from .menus import shorten_menus
+from .redirects import script_target
 from .regions import CHROME, regions_of
+from .threads import keep_posts, mark_posts
 from .walker import Walker
-from .walls import Signs
+from .walls import Signs, is_thin
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ def read(tree: LexborHTMLParser, url: str, view: View) -> Reading:
     omitted = Counter({"hidden": keep_visible(tree)})
     if view == View():
         omitted += shorten_menus(tree)
+    mark_posts(tree)
     return Reading(_walk(tree, url, "body"), omitted)
 
 
@@ -77,7 +81,9 @@ def convert(html: str, url: str, view: View) -> Document:
     metadata = read_metadata(tree, base)
     title = metadata.pop("title", "")
     links, signs = read_links(tree, base), Signs(tree, title)
-    declared = declared_types(tree)
+    if framed := frameset(tree, base, url, title, metadata, links):
+        return framed
+    declared, moves_to = declared_types(tree), script_target(tree, base, url)
     reading = read(tree, url, view)
     blocks, regions = reading.blocks, regions_of(reading.boxes)
     if signs.is_challenge(blocks):
@@ -85,7 +91,10 @@ def convert(html: str, url: str, view: View) -> Document:
     content = [block for block in blocks if regions[block.box] not in CHROME]
     if signs.is_error(content):
         return Document("", title, wall="error")
-    is_shell = signs.is_shell(content)
+    if moves_to and is_thin(content):
+        return Document("", redirect=moves_to)
+    frames = own_frames(tree, base, url) if is_thin(content) and not view.selector else []
+    is_shell = signs.needs_route(url) or (signs.is_shell(content) and not frames)
     omitted, walker = reading.omitted, reading.walker
     if view.selector:
         walker = _walk(tree, url, view.selector, all_controls=True)
@@ -101,6 +110,7 @@ def convert(html: str, url: str, view: View) -> Document:
     kept = [True] * len(blocks)
     if view.scope == "main" and not view.selector:
         kept = choose(blocks, walker.boxes, title, declared)
+        keep_posts(blocks, walker.boxes, kept)
         keep_terms(blocks, entries, kept)
         keep_headings(blocks, regions, kept)
         for block, keep in zip(blocks, kept, strict=True):
@@ -118,4 +128,5 @@ def convert(html: str, url: str, view: View) -> Document:
         dict(+omitted),
         wall="shell" if is_shell else None,
         anchors=locate(walker.anchors, walker.blocks, offsets),
+        frames=frames,
     )

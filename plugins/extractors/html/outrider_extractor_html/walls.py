@@ -19,12 +19,17 @@ _CHALLENGE_TITLE = re.compile(
     r"|access to this page has been denied|are you a (?:robot|human)|robot check|captcha"
     r"|human verification|verify(?:ing)? (?:that )?you are (?:a )?human|security check(?:point)?"
     r"|pardon our interruption|checking your browser|ddos-guard|client challenge"
-    r"|making sure you.re not a bot|vercel security checkpoint|request rejected)[.…!?]*",
+    r"|making sure you.re not a bot|vercel security checkpoint|request rejected"
+    r"|(?:verifying|checking|validating) (?:your )?(?:request|browser|connection)"
+    r"|(?:bot|browser|anti-?bot) (?:check|verification|protection))[.…!?]*",
     re.I,
 )
+_TITLE_PARTS = re.compile(r" [|–—·-] |: ")
 _CHALLENGE_TEXT = re.compile(
     r"verify (?:that )?you are (?:a )?human|unusual traffic from your|checking your browser before"
-    r"|enable javascript and cookies to continue|request unsuccessful\. incapsula",
+    r"|enable javascript and cookies to continue|request unsuccessful\. incapsula"
+    r"|this process is automatic\W+your browser will redirect"
+    r"|(?:checking|verifying) (?:if|that) (?:the site|your) connection is secure",
     re.I,
 )
 _ERROR_TITLE = re.compile(
@@ -34,7 +39,7 @@ _ERROR_TITLE = re.compile(
 )
 _NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|requires?|need|without) javascript|javascript (?:is|must|enabled)"
-    r"|^(?:loading|please wait)\b.{0,25}$",
+    r"|^(?:loading|please wait)\b.{0,25}$|^redirecting\b|(?:being|be|not) redirected\b",
     re.I,
 )
 _MOUNTS = (
@@ -45,6 +50,11 @@ _RUNNING_SCRIPTS = 'script:not([type*="json"], [type*="template"], [type^="math"
 _CHALLENGE_CHARS = 2000
 _ERROR_CHARS = 300
 _SHELL_CHARS = 200
+_THIN_CHARS = 500
+
+
+def is_thin(content: Sequence[Block]) -> bool:
+    return sum(len(block.text) - block.link_chars for block in content) < _THIN_CHARS
 
 
 class Signs:
@@ -52,10 +62,13 @@ class Signs:
 
     def __init__(self, tree: LexborHTMLParser, title: str) -> None:
         self._vendor = tree.css_first(_CHALLENGE_ELEMENTS) is not None
-        self._titled = bool(_CHALLENGE_TITLE.fullmatch(title))
+        self._scripted = tree.css_first(_RUNNING_SCRIPTS) is not None
+        # A title may add the site's name; so may that of a short article on captchas.
+        is_unlisted = tree.css_first('meta[name="robots" i][content*="noindex" i]') is not None
+        titles = [title, *(_TITLE_PARTS.split(title) if is_unlisted and self._scripted else ())]
+        self._titled = any(map(_CHALLENGE_TITLE.fullmatch, titles))
         self._titled_error = bool(_ERROR_TITLE.fullmatch(title))
         self._asks = any(_NEEDS_SCRIPTS.search(node.text()) for node in tree.css("noscript"))
-        self._scripted = tree.css_first(_RUNNING_SCRIPTS) is not None
         self._empty_mount = any(not node.text(strip=True) for node in tree.css(_MOUNTS)[:5])
 
     def is_challenge(self, blocks: Sequence[Block]) -> bool:
@@ -72,6 +85,10 @@ class Signs:
         return (
             self._titled_error and sum(len(b.text) - b.link_chars for b in content) < _ERROR_CHARS
         )
+
+    def needs_route(self, url: str) -> bool:
+        """The address names a route such as `#/install`, which only the page's scripts can show."""
+        return self._scripted and "#" in url
 
     def is_shell(self, content: Sequence[Block]) -> bool:
         """`content` is what the page has beside its navigation, header and footer."""

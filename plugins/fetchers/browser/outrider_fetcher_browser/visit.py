@@ -11,7 +11,7 @@ import anyio
 from playwright.async_api import BrowserContext, Error, Page, Request, Response, Route
 
 import outrider
-from outrider import Host, Json, OutriderError, Reply, Visit, host_of, origin_of
+from outrider import Host, Json, OutriderError, Reply, Visit, host_of, origin_of, without_anchor
 
 from . import BrowserTier
 from .actions import perform, screenshot
@@ -185,7 +185,7 @@ async def _browse(host: Host, context: BrowserContext, visit: Visit) -> Reply | 
     html = await page.evaluate(_SERIALIZE, request.max_bytes)
     if not isinstance(html, str) or len(html) > 2 * request.max_bytes:
         raise _too_large()
-    reply = Reply(page.url.partition("#")[0], traffic.document.status, traffic.document.headers)
+    reply = Reply(without_anchor(page.url), traffic.document.status, traffic.document.headers)
     headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
     body, redirects = html.encode(errors="replace"), tuple(traffic.redirects)
     return replace(reply, headers=headers, body=body, extras=extras, redirects=redirects)

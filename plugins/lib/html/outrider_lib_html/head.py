@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from outrider import Json, join_url
+from outrider import Json, join_url, refresh_url, without_anchor
 
 from .text import visible_text
 
@@ -15,10 +15,7 @@ _META = {
     "og_image": ("og:image", "twitter:image"),
     "og_type": ("og:type",),
 }
-_REFRESH = re.compile(r"""\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
 _TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
-# A longer wait is a time-out or a slide show, not a move.
-_MAX_REFRESH_SECONDS = 10
 _MAX_CHARS = 500
 
 
@@ -67,9 +64,9 @@ def read_metadata(tree: LexborHTMLParser, base: str) -> Json:
 
 
 def read_links(tree: LexborHTMLParser, base: str) -> list[str]:
-    nodes = tree.css("a[href], area[href], frame[src]")
+    nodes = tree.css("a[href], area[href], frame[src], iframe[src]:not(noscript iframe)")
     references = dict.fromkeys(
-        (node.attrs.get("href") or node.attrs.get("src") or "").partition("#")[0] for node in nodes
+        without_anchor(node.attrs.get("href") or node.attrs.get("src") or "") for node in nodes
     )
     urls = (join_url(base, reference) for reference in references if reference)
     return list(dict.fromkeys(url for url in urls if url and url.startswith(("http:", "https:"))))
@@ -77,11 +74,8 @@ def read_links(tree: LexborHTMLParser, base: str) -> list[str]:
 
 def refresh_target(tree: LexborHTMLParser, base: str, url: str) -> str | None:
     meta = tree.css_first('meta[http-equiv="refresh" i]:not(noscript meta)')
-    found = _REFRESH.match(meta.attrs.sget("content")) if meta else None
-    if not found or int(found[1]) > _MAX_REFRESH_SECONDS:
-        return None
-    target = join_url(base, found[2].strip())
-    return target if target and target.startswith("http") and target.split("#")[0] != url else None
+    target = refresh_url(meta.attrs.sget("content"), base) if meta else None
+    return target if target and without_anchor(target) != url else None
 
 
 def declared_types(tree: LexborHTMLParser) -> list[str]:

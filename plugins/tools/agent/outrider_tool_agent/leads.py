@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from outrider import Page, host_of
+from outrider import Page, host_of, without_anchor
 from outrider_lib_core.evidence import query_terms, terms
 from outrider_lib_core.pages import Domains, page_key
 
@@ -29,7 +29,7 @@ def _links(page: Page) -> dict[str, set[str]]:
     found += _LINK.findall(page.markdown[:300_000])[:_MAX_LINKS]
     links: dict[str, set[str]] = {}
     for text, link in found:
-        url = link.partition("#")[0]
+        url = without_anchor(link)
         path = "".join(url.split("/", 3)[3:])
         links.setdefault(url, set()).update(terms(f"{text} {unquote(path)}"))
     return links
@@ -47,7 +47,7 @@ class Leads:
     def add(self, urls: Iterable[str], score: float, decay: float = 1.0) -> None:
         """A page that several searches or links point to rises."""
         for rank, link in enumerate(filter(self.domains.admits, urls)):
-            url, new = link.partition("#")[0], score * decay**rank
+            url, new = without_anchor(link), score * decay**rank
             old = self._scores.get(url, 0)
             self._scores[url] = max(old, new) + 0.2 * min(old, new)
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import urlsplit
 
+from outrider import without_anchor
 from outrider_lib_core.pages import without_tracking
 
 from .patterns import Patterns
@@ -73,7 +74,7 @@ class Frontier:
         return None
 
     def _address(self, link: str) -> str:
-        return link if link in self.depths else without_tracking(link.partition("#")[0])
+        return link if link in self.depths else without_tracking(without_anchor(link))
 
     def on_site(self, links: Iterable[str]) -> Iterator[str]:
         """Yield the addresses that `patterns` must match before `links` are added."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
 
-from outrider import Json, View, invalid
+from outrider import Json, View, invalid, without_anchor
 from outrider_lib_core.evidence import CitationId, parse_citation_id
 from outrider_lib_core.pages import PageRequest
 
@@ -67,7 +67,8 @@ def _citation(arguments: Json) -> CitationId | None:
 
 def _anchor(url: str) -> str:
     """A text fragment and `#top` are instructions to a browser, and name no element."""
-    anchor = unquote(url.strip().strip("<>\"'").partition("#")[2].partition(":~:")[0])
+    url = url.strip().strip("<>\"'")
+    anchor = unquote(url.removeprefix(without_anchor(url)).partition("#")[2].partition(":~:")[0])
     return "" if anchor.lower() == "top" else anchor
 
 

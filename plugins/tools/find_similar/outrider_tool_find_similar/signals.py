@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from outrider import Call, Filter, Json, OutriderError, Page, Scope
+from outrider import Call, Filter, Json, OutriderError, Page, Scope, without_anchor
 from outrider_lib_core.evidence import (
     Passage,
     bm25,
@@ -49,9 +49,7 @@ class Seed:
     def admits(self, url: str, page: Page | None = None) -> bool:
         own = map(page_key, (self.page.url, self.requested_url)) if self.page else ()
         is_copy = page and self.page and page.content_hash == self.page.content_hash
-        return (
-            self.domains.admits(url) and page_key(url.partition("#")[0]) not in own and not is_copy
-        )
+        return self.domains.admits(url) and page_key(without_anchor(url)) not in own and not is_copy
 
 
 @dataclass

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from outrider import Call, Json, OutriderError, Page
+from outrider import Call, Json, OutriderError, Page, without_anchor
 from outrider_lib_core.evidence import fuse
 from outrider_lib_core.pages import PageRequest, page_key, read
 
@@ -77,10 +77,10 @@ class Sources:
         new = {
             key: url
             for url in reversed(order)
-            if (key := page_key(url.partition("#")[0])) not in self._tried
+            if (key := page_key(without_anchor(url))) not in self._tried
         }
         urls = [url for url in dict.fromkeys(order) if url in new.values()][: max(count, 0)]
-        self._tried.update(page_key(url.partition("#")[0]) for url in urls)
+        self._tried.update(page_key(without_anchor(url)) for url in urls)
         outcomes: dict[str, Page | str] = dict.fromkeys(urls, "timeout")
 
         async def one(url: str) -> None:

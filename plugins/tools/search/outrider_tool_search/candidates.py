@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from outrider import Hit, OutriderError, clean_url, host_of, split_credentials
+from outrider import Hit, OutriderError, clean_url, host_of, split_credentials, without_anchor
 from outrider_lib_core.engines import EngineOutcome
 from outrider_lib_core.pages import PageResult, page_key, without_tracking
 from outrider_lib_engines import day
@@ -52,7 +52,7 @@ class Candidate:
 def _keys(hit: Hit, category: str) -> list[object]:
     if category == "images":
         return [hit.image_url or hit.url]
-    keys: list[object] = [page_key(hit.url.partition("#")[0])]
+    keys: list[object] = [page_key(without_anchor(hit.url))]
     if len(hit.snippet) >= _TELLING_SNIPPET:
         keys.append((hit.title.lower(), hit.snippet[: 2 * _TELLING_SNIPPET].lower()))
     return keys

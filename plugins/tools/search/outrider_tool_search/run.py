@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import anyio
 
-from outrider import Call, Json, OutriderError
+from outrider import Call, Json, OutriderError, without_anchor
 from outrider_lib_core.evidence import NOTHING_ANSWERS, Ranked, Ranking, citation_fields, rank
 from outrider_lib_core.pages import PageRequest, read
 
@@ -138,7 +138,7 @@ async def _read_pages(
                 candidate.found, candidate.failure = await read(call, page_request), None
             except OutriderError as error:
                 candidate.failure = error
-        if candidate.found and candidate.found.page.url != candidate.hit.url.partition("#")[0]:
+        if candidate.found and candidate.found.page.url != without_anchor(candidate.hit.url):
             candidate.hit = replace(candidate.hit, url=candidate.found.page.url)
 
     async with anyio.create_task_group() as group:

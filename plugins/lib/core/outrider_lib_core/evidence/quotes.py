@@ -121,7 +121,8 @@ def quote_link(url: str, excerpt: str) -> str:
     start = " ".join(word.strip("*") for word in words[:_FRAGMENT_WORDS])
     if len(start) > 60:
         start = re.split("[，。、]", start)[0][:60]
-    return f"{url}#:~:text={quote(start, safe='').replace('-', '%2D')}" if start else url
+    opening = url if "#" in url else f"{url}#"
+    return f"{opening}:~:text={quote(start, safe='').replace('-', '%2D')}" if start else url
 
 
 def _citation(index: int, item: Json) -> Json:

@@ -20,9 +20,10 @@ _ARXIV = re.compile(
 
 
 def without_tracking(url: str) -> str:
-    address, _, query = url.partition("?")
+    page, mark, route = url.partition("#")
+    address, _, query = page.partition("?")
     kept = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
-    return f"{address}?{kept}" if kept else address
+    return (f"{address}?{kept}" if kept else address) + mark + route
 
 
 def page_key(url: str) -> str:
@@ -32,7 +33,8 @@ def page_key(url: str) -> str:
     if paper := _ARXIV.fullmatch(place):
         return f"arxiv.org/abs/{paper[1] or paper[2]}"
     place = place.lower() if place.startswith("doi.org/") else place
-    return f"{place}?{'&'.join(sorted(parts.query.split('&')))}".rstrip("?")
+    key = f"{place}?{'&'.join(sorted(parts.query.split('&')))}".rstrip("?")
+    return f"{key}#{parts.fragment}" if parts.fragment else key
 
 
 def _domains(entries: Iterable[str]) -> tuple[str, ...]:

@@ -7,6 +7,12 @@ from outrider import Call, File, OutriderError, Page, PageDetails, Reply, invali
 from .extraction import extract
 from .request import PageRequest, PageResult, view_key
 
+_WALLS = {
+    "challenge": "The file is a saved bot check.",
+    "error": "The file is a saved error page.",
+    "shell": "The file is an empty frame that only its scripts would fill.",
+}
+
 
 async def read_file(call: Call, request: PageRequest, file: File) -> PageResult:
     if request.actions or request.screenshot or request.render_js == "always":
@@ -15,7 +21,8 @@ async def read_file(call: Call, request: PageRequest, file: File) -> PageResult:
     extracted = await extract(call.host, call.owner, reply, request.view)
     document = extracted.document
     if not (document.markdown.strip() or request.may_be_empty):
-        raise OutriderError("empty_page", "The file has no text.", "Check the path.", status=422)
+        message = _WALLS.get(document.wall or "", "The file has no text.")
+        raise OutriderError("empty_page", message, "Fetch the page by its address.", status=422)
     details = PageDetails.of(document, method="file", extractor=extracted.extractor)
     view = view_key(request.view)
     page = Page(file.url, document.title, document.markdown, time.time(), 0, view, details)

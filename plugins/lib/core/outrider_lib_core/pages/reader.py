@@ -221,7 +221,7 @@ async def _keep(
     if request.url != page.url:
         seconds = redirect_lifetime(reply.redirects, host.settings[CACHE_TTL])
         redirect = Redirect(scope, page.view, request.url, page.url, page.fetched_at + seconds)
-    may_keep_source = request.keep or may_store(reply.headers)
+    may_keep_source = fetched.is_whole_reply and (request.keep or may_store(reply.headers))
     if fetched.extracted and may_keep_source and len(reply.body) <= _MAX_SOURCE_BYTES:
         source = Source(reply.headers.get("content-type", ""), reply.body)
     quota = host.settings[CACHE_MAX_MB] * MB
@@ -250,7 +250,7 @@ def _page_of(host: Host, fetched: tiers.Fetched, confirmed: Page | None, view: s
         extractor=fetched.extracted.extractor,
         status=reply.status,
         lifetime=seconds,
-        # A shell can stay the same while what its scripts show changes.
-        validators={} if rendered else validators,
+        # A shell can stay the same while what its scripts or its frames show changes.
+        validators=validators if fetched.is_whole_reply and not rendered else {},
     )
     return Page(reply.url, document.title, document.markdown, now, now + seconds, view, details)

@@ -5,6 +5,7 @@ from http import HTTPStatus
 
 from outrider import (
     Call,
+    Document,
     FetchTier,
     Host,
     Json,
@@ -17,12 +18,15 @@ from outrider import (
     host_of,
     invalid,
     origin_of,
+    refresh_url,
+    without_anchor,
 )
 
 from ..settings import TIER_MEMORY
 from .escalation import Escalation, Obstacle, is_plain, no_browser
 from .extraction import Extracted, extract
 from .failures import STATUS_HINTS, PageStatusError
+from .frames import with_frame
 from .request import PageRequest, load_login
 
 _MAX_REFRESHES = 5
@@ -39,8 +43,37 @@ class Fetched:
     """None if the site confirmed the stored copy."""
     tier: FetchTier
 
+    @property
+    def is_whole_reply(self) -> bool:
+        """The reply alone makes the page, so its validators and its body stand for that."""
+        return not (self.extracted and self.extracted.document.frames)
+
 
 async def fetch(call: Call, request: PageRequest, validators: dict[str, str]) -> Fetched:
+    found = await _follow(call, request, validators)
+    if found.extracted is None or found.is_whole_reply:
+        return found
+    document = found.extracted.document
+    for url in document.frames:
+        document = with_frame(document, await _frame(call, request, url))
+    return replace(found, extracted=replace(found.extracted, document=document))
+
+
+async def _frame(call: Call, page: PageRequest, url: str) -> Document:
+    headers = page.headers if origin_of(url) == origin_of(page.url) else {}
+    request = replace(page, url=url, headers=headers, actions=(), screenshot=False)
+    if request.before_request:
+        await request.before_request()
+    try:
+        found = await _follow(call, request, {})
+    except OutriderError as error:
+        return Document("", warnings=[f"Its frame {url} was not read: {error.message}"])
+    assert found.extracted
+    return found.extracted.document
+
+
+async def _follow(call: Call, request: PageRequest, validators: dict[str, str]) -> Fetched:
+    """Go where a page sends its reader."""
     login = load_login(call) if request.use_auth else None
     cookies = tuple(login["cookies"]) if login else ()
     redirects: tuple[Reply, ...] = ()
@@ -83,10 +116,13 @@ async def _escalate(
     learnt = await host.store.records.get(call.owner, _SITE, site) or {}
     escalation = Escalation(host, _candidates(host, request, learnt), visit)
     while answer := await escalation.next(validators):
-        tier, reply = answer
+        tier, served = answer
+        # A site never sees a route. The extractor does, and says whether that needs a browser.
+        reply = served if tier.renders else _with_route(served, "")
         if reply.status == HTTPStatus.NOT_MODIFIED and validators:
             return Fetched(reply, None, tier)
-        extracted = await _extract(call, reply, request.view)
+        routed = served if tier.renders else _with_route(served, request.url.partition("#")[2])
+        extracted = _refresh(reply) or await _extract(call, routed, request.view)
         if obstacle := _obstacle(reply, extracted, rendered=tier.renders):
             escalation.blocked(obstacle, _explain(reply, obstacle, request, rendered=tier.renders))
         elif extracted is None:
@@ -95,6 +131,18 @@ async def _escalate(
             await _learn(call, site, learnt, tier, escalation.obstacle)
             return Fetched(reply, extracted, tier)
     raise escalation.failure or no_browser("No fetch tier can be used.")
+
+
+def _with_route(reply: Reply, route: str) -> Reply:
+    url = "#".join(filter(None, [reply.url.partition("#")[0], route]))
+    return reply if url == reply.url else replace(reply, url=url)
+
+
+def _refresh(reply: Reply) -> Extracted | None:
+    target = refresh_url(reply.headers.get("refresh", ""), reply.url)
+    if not target or without_anchor(target) == reply.url or reply.status >= HTTPStatus.BAD_REQUEST:
+        return None
+    return Extracted(Document("", redirect=target))
 
 
 async def fetch_file(call: Call, request: Request, *, insist: bool = False) -> Reply:
