@@ -85,3 +85,18 @@ def test_files_on_the_command_line(env, tmp_path):
         run(env, "diff", tmp_path / "a", tmp_path / "b").stdout
         == "--- old\n+++ new\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n"
     )
+
+
+def test_files_that_differ_in_their_line_ends(env, tmp_path):
+    texts = {"dos": b"one\r\ntwo\r\n", "unix": b"one\ntwo\n", "mixed": b"one\r\ntwo\n"}
+    for name, text in (texts | {"edited": b"one\nthree\n"}).items():
+        (tmp_path / name).write_bytes(text)
+
+    def diff(*names):
+        return run(env, "diff", *names, cwd=tmp_path).stdout
+
+    ends = "Windows (CRLF) in old, and Unix (LF) in new.\n"
+    assert diff("dos", "unix") == f"Only the line ends differ: {ends}"
+    assert diff("mixed", "unix") == "Only the line ends differ.\n"
+    assert " one\n-two\n+three\n" in diff("dos", "edited")
+    assert diff("dos", "edited").endswith(f"which is not shown: {ends}")

@@ -38,6 +38,8 @@ def _render(reply: Json) -> str:
 def _changes(reply: Json) -> str:
     if not reply["changed"]:
         return "No change."
+    if not any(reply["summary"].values()):
+        return ""
     hunks = [
         f"{hunk['change_type']} at line {hunk['line']}\n- {hunk['before']}\n+ {hunk['after']}"
         for hunk in reply.get("hunks", [])
@@ -85,7 +87,7 @@ DIFF = Tool(
         ),
         old_hash=text(),
         new_hash=text(),
-        warning=text("About the documents, such as what was left out of them."),
+        warning=text("Such as that the line ends differ, or what a document left out."),
     ),
     run=lazy("outrider_tool_diff.run:run"),
     lean=lazy("outrider_tool_diff.run:lean"),

@@ -26,6 +26,7 @@ from outrider_lib_core.pages import (
     snapshot_by_hash,
 )
 
+from .line_ends import with_line_ends_of
 from .request import DiffRequest, Side, parse
 
 
@@ -73,14 +74,18 @@ async def run(call: Call, arguments: Json) -> Json:
     before, after = await _in_one_markup(call, old, new, use_auth=use_auth)
     reply = await anyio.to_thread.run_sync(_compare, before, after, request, abandon_on_cancel=True)
     warnings = [each for side in (old, new) if side.page for each in side.page.details.warnings]
+    warnings += filter(None, [reply.get("warning")])
     if warnings:
         reply["warning"] = " ".join(dict.fromkeys(warnings))
     return reply | {"old_hash": content_hash(old.markdown), "new_hash": content_hash(new.markdown)}
 
 
 def _compare(before: str, after: str, request: DiffRequest) -> Json:
-    comparison, granularity = Comparison(before, after), request.granularity
+    converted, note = with_line_ends_of(before, after)
+    comparison, granularity = Comparison(before, converted), request.granularity
     reply: Json = {"changed": before != after, "summary": comparison.summary()}
+    if note:
+        reply["warning"] = note
     if request.output == "hunks":
         reply["hunks"] = comparison.hunks(granularity)
     elif granularity == "section":
