@@ -15,6 +15,15 @@ _META = {
     "og_image": ("og:image", "twitter:image"),
     "og_type": ("og:type",),
 }
+_RELATIONS = {
+    "canonical_url": 'link[rel~="canonical" i][href]',
+    "next_url": ':is(link, a)[rel~="next" i][href]:not([href=""], [href="#"])',
+    "sitemap_url": 'link[rel~="sitemap" i][href]',
+}
+_LINKS = (
+    "a[href], area[href], frame[src], iframe[src]:not(noscript iframe), "
+    'link[href]:is([rel~="next" i], [rel~="prev" i])'
+)
 _TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w{1,40})"')
 _MAX_CHARS = 500
 
@@ -39,11 +48,16 @@ def meta_tags(tree: LexborHTMLParser) -> dict[str, str]:
     return tags
 
 
+def _linked(tree: LexborHTMLParser, base: str, selector: str) -> str | None:
+    link = tree.css_first(selector)
+    url = join_url(base, link.attrs.sget("href")) if link else None
+    return url if url and url.startswith(("http:", "https:")) else None
+
+
 def read_metadata(tree: LexborHTMLParser, base: str) -> Json:
     tags = meta_tags(tree)
     title = tree.css_first("title:not(svg title)")
     heading = tree.css_first("h1")
-    canonical = tree.css_first('link[rel="canonical"][href]')
     icon = tree.css_first('link[rel~="icon" i][href]:not([href^="data:"])')
     found: Json = {
         "title": squeeze(title.text() if title else "")
@@ -54,7 +68,7 @@ def read_metadata(tree: LexborHTMLParser, base: str) -> Json:
             for field, names in _META.items()
         },
         "language": squeeze(tree.root.attrs.sget("lang")) if tree.root else None,
-        "canonical_url": canonical and join_url(base, canonical.attrs.sget("href")),
+        **{field: _linked(tree, base, selector) for field, selector in _RELATIONS.items()},
         "favicon": icon and join_url(base, icon.attrs.sget("href")),
         "keywords": [word.strip() for word in tags.get("keywords", "").split(",") if word.strip()],
     }
@@ -64,7 +78,7 @@ def read_metadata(tree: LexborHTMLParser, base: str) -> Json:
 
 
 def read_links(tree: LexborHTMLParser, base: str) -> list[str]:
-    nodes = tree.css("a[href], area[href], frame[src], iframe[src]:not(noscript iframe)")
+    nodes = tree.css(_LINKS)
     references = dict.fromkeys(
         without_anchor(node.attrs.get("href") or node.attrs.get("src") or "") for node in nodes
     )

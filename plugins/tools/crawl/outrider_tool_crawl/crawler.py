@@ -11,6 +11,7 @@ from outrider_lib_core.pages import PageRequest, PageResult, read
 
 from .evictions import Evictions
 from .frontier import Frontier
+from .lists import is_copy, view_keys_of
 from .politeness import Politeness
 from .request import CrawlRequest
 
@@ -39,6 +40,14 @@ class _UnmatchedError(Exception):
         self.url = url
 
 
+class _CopyError(OutriderError):
+    """The page adds nothing to its canonical, though its links may."""
+
+    def __init__(self, page: Page) -> None:
+        super().__init__("duplicate", "The page was skipped: duplicate.")
+        self.page = page
+
+
 @dataclass
 class Crawler:
     call: Call
@@ -54,6 +63,9 @@ class Crawler:
     errors: dict[str, str] = field(default_factory=dict)
     unchanged: set[str] = field(default_factory=set)
     stopped: str | None = None
+    sitemap_url: str | None = None
+    """The sitemap that the seed names."""
+
     _claimed: dict[str, str] = field(default_factory=dict)
     _targets: dict[str, str] = field(default_factory=dict)
     """Where an address first redirected to. A site may choose another target each time."""
@@ -67,10 +79,20 @@ class Crawler:
             target = self._targets[asked]
         return self.frontier.refusal(target)
 
+    def _vet_canonical(self, page: Page) -> None:
+        named = page.details.metadata.get("canonical_url", "")
+        canonical = self.pages.get(self._claimed.get(named, named))
+        if canonical and canonical.url != page.url:
+            self.frontier.view_keys |= view_keys_of(page, canonical)
+            if is_copy(page, canonical):
+                raise _CopyError(page)
+
     def _vet(self, asked: str, page: Page) -> None:
         reason = None
         if self.pages and page.url != asked:
             reason = self._redirect_refusal(asked, page.url)
+        if not reason:
+            self._vet_canonical(page)
         if not reason and any(
             self._claimed.setdefault(key, asked) != asked for key in (page.url, page.content_hash)
         ):
@@ -115,10 +137,23 @@ class Crawler:
             raise OutriderError(reason, f"The page was skipped: {reason}.")
         return await self._read(url)
 
-    async def visit(self, url: str) -> None:
-        found = await self._read_matched(url)
-        if not self.pages:
-            self.frontier.centre_on(found.page.url)
+    async def _follow(self, url: str, page: Page) -> list[str]:
+        next_url = page.details.metadata.get("next_url", "")
+        return await self.frontier.follow(url, page.details.links, next_url)
+
+    async def visit(self, url: str, *, is_seed: bool = False) -> None:
+        try:
+            found = await self._read_matched(url)
+        except _CopyError as copy:
+            if self.follows_links:
+                await self._follow(url, copy.page)
+            raise
+        if is_seed:
+            metadata = found.page.details.metadata
+            self.frontier.centre_on(found.page.url, metadata.get("language", ""))
+            self.sitemap_url = metadata.get("sitemap_url")
+        elif not self.pages:
+            self.frontier.move_to(found.page.url)
         # The links are kept by the frontier, and would be most of a large crawl's memory.
         self.pages[url] = Page(
             found.page.url, found.page.title, found.page.markdown, found.page.fetched_at
@@ -129,7 +164,7 @@ class Crawler:
         self.frontier.depths.setdefault(found.page.url, self.frontier.depths[url])
         links = found.page.details.links
         if self.follows_links:
-            self.graph[found.page.url] = await self.frontier.follow(url, links)
+            self.graph[found.page.url] = await self._follow(url, found.page)
         elif self.request.extract_links:
             self.graph[found.page.url] = [link for link in links if link in self.frontier.depths]
 

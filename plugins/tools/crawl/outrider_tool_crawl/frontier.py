@@ -1,16 +1,19 @@
 """Which addresses a crawl takes, and in what order."""
 
 import heapq
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import median_low
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from outrider import without_anchor
 from outrider_lib_core.pages import without_tracking
 
+from .lists import is_next_page
 from .patterns import Patterns
+from .priority import BEST, Focus, Priority, priority
 from .request import CrawlRequest
 
 _NOT_A_PAGE = re.compile(
@@ -27,18 +30,28 @@ def _site(url: str) -> str:
     return urlsplit(url).netloc.removeprefix("www.")
 
 
+class _Entry(NamedTuple):
+    priority: Priority
+    level: int
+    number: int
+    url: str
+
+
 class Frontier:
-    """The whole site is in bounds, but the seed's own folder goes first."""
+    """The whole site is in bounds. Addresses go by `priority`, then by depth, then as found."""
 
     def __init__(self, request: CrawlRequest, patterns: Patterns) -> None:
         self.patterns = patterns
         self._max_depth = request.max_depth
         self._order = -1 if request.strategy == "dfs" else 1
         self._signed_in = request.use_auth
-        self._queue: list[tuple[bool, int, int, str]] = []
-        self._counter = itertools.count()
+        self._queue: list[_Entry] = []
         self._links: dict[str, list[str]] = {}
-        self._site = self._folder = ""
+        self._site = ""
+        self.focus = Focus()
+        self.view_keys: set[str] = set()
+        self.best_found = 0
+        """How many addresses were queued with the best priority."""
         self.depths: dict[str, int] = {}
         self.skipped: dict[str, str] = {}
         """The reason for each address that was passed over."""
@@ -46,9 +59,15 @@ class Frontier:
     def __len__(self) -> int:
         return len(self._queue)
 
-    def centre_on(self, url: str) -> None:
-        path = urlsplit(url).path
-        self._site, self._folder = _site(url), path[: path.rfind("/") + 1]
+    def centre_on(self, url: str, language: str = "") -> None:
+        self._site, self.focus = _site(url), Focus.of(url, language)
+
+    def move_to(self, url: str) -> None:
+        """Follow a site that now lives on another host."""
+        self._site = _site(url)
+
+    def priority(self, url: str) -> Priority:
+        return priority(self.focus, url, self.view_keys)
 
     def refusal(self, url: str) -> str | None:
         if reason := self.out_of_bounds(url):
@@ -109,13 +128,51 @@ class Frontier:
         else:
             self.skipped.pop(url, None)
             self.depths[url] = depth
-            outside = not urlsplit(url).path.startswith(self._folder)
-            heapq.heappush(self._queue, (outside, self._order * depth, next(self._counter), url))
+            self._push(url, self.priority(url), depth)
 
-    async def follow(self, url: str, links: Sequence[str]) -> list[str]:
-        await self.patterns.match(self.on_site(links))
-        self._links[url] = self.add(links, self.depths[url] + 1)
-        return self._links[url]
+    def _push(self, url: str, rank: Priority, level: int) -> None:
+        self.best_found += rank == BEST
+        heapq.heappush(self._queue, _Entry(rank, self._order * level, len(self.depths), url))
+
+    def _add_next_page(self, url: str, depth: int, entries: Sequence[str]) -> list[str]:
+        """It is as deep as the page before it, but waits for that page's `entries`."""
+        if url not in self.depths and url not in self.skipped and not self.refusal(url):
+            rank = self.priority(url)
+            if entries:
+                rank = max(rank, median_low(map(self.priority, entries)))
+            self.depths[url] = depth
+            self._push(url, rank, depth + 1)
+        return self.add([url], depth)
+
+    async def follow(self, url: str, links: Sequence[str], next_url: str = "") -> list[str]:
+        depth = self.depths[url]
+        next_url = self._address(next_url)
+        has_pager = bool(next_url) and self._max_depth > 0 and is_next_page(url, next_url)
+        await self.patterns.match(self.on_site([*links, next_url]))
+        if has_pager:
+            links = [link for link in links if self._address(link) != next_url]
+        new = [link for link in self.on_site(links) if link not in self.depths] if has_pager else []
+        taken = self.add(links, depth + 1)
+        if has_pager and len(self.depths) <= _MAX_KNOWN:
+            taken += self._add_next_page(next_url, depth, new)
+        self._links[url] = taken
+        return taken
+
+    def _settle(self) -> _Entry:
+        """Return the first entry, after putting back those that have since proved to be views."""
+        while True:
+            first = self._queue[0]
+            rank = self.priority(first.url)
+            if rank <= first.priority:
+                return first
+            heapq.heapreplace(self._queue, first._replace(priority=rank))
+
+    def priority_at(self, place: int) -> Priority:
+        return heapq.nsmallest(place, self._queue)[-1].priority
+
+    def has_best(self) -> bool:
+        return bool(self._queue) and self._settle().priority == BEST
 
     def pop(self) -> str:
-        return heapq.heappop(self._queue)[-1]
+        self._settle()
+        return heapq.heappop(self._queue).url

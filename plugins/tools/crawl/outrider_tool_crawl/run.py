@@ -16,7 +16,7 @@ from . import DEADLINE
 from .crawler import Crawler
 from .evictions import Evictions
 from .frontier import Frontier
-from .listings import is_listing, read_listings
+from .listings import Listings, is_listing
 from .patterns import Patterns
 from .politeness import Politeness
 from .render import clip
@@ -24,6 +24,8 @@ from .request import CrawlRequest
 
 _SECONDS_TO_REPLY = 60
 _ERRORS_SHOWN = 20
+# Listed addresses may fail or repeat, so more are taken than there are pages to store.
+_LISTED_PER_PAGE = 4
 _NO_PAGE_STATUSES = range(400, 411)
 _NO_PAGE_REASONS = ("empty_page", "empty_shell", "robots", "robots_unavailable")
 # Bounds on what a budget could ever hold, so that a large crawl is not serialised to be cut.
@@ -67,6 +69,7 @@ async def _map(crawler: Crawler) -> Json:
     urls = [
         url for url in frontier.depths if url not in crawler.errors and not frontier.refusal(url)
     ]
+    urls[1:] = await anyio.to_thread.run_sync(lambda: sorted(urls[1:], key=frontier.priority))
     allowed = [url for url in urls[: 2 * most] if await crawler.politeness.allows(url)]
     return {"urls": allowed[:most], "total_found": len(urls), "crawled": 0}
 
@@ -106,7 +109,7 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
     if not is_listing(seed):
         frontier.depths[seed] = 0
         try:
-            await crawler.visit(seed)
+            await crawler.visit(seed, is_seed=True)
             seed = crawler.pages[seed].url
         except OutriderError as error:
             # A site without a front page may still list its pages.
@@ -115,13 +118,19 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
             failure, crawler.errors[seed] = error, error.reason
 
     def offer(urls: list[str]) -> bool:
+        enough = _LISTED_PER_PAGE * request.max_pages
+        if len(frontier) >= enough:
+            # Only nearer pages are still looked for; the rest would fill the frontier.
+            last = frontier.priority_at(enough)
+            urls = [url for url in urls if frontier.priority(url) < last]
         if frontier.patterns:
             anyio.from_thread.run(frontier.patterns.match, list(frontier.on_site(urls)))
         frontier.add(urls, 0 if is_listing(seed) else min(1, request.max_depth))
-        return len(frontier) < 4 * request.max_pages
+        return frontier.best_found < enough
 
     if strategy in ("sitemap", "map") or is_listing(seed):
-        found = reply["sitemap_found"] = await read_listings(crawler.politeness, seed, offer)
+        listings = Listings(crawler.call, crawler.politeness, seed, frontier.focus)
+        found = reply["sitemap_found"] = await listings.read(offer, crawler.sitemap_url)
         if not found and not crawler.pages:
             raise failure or OutriderError(
                 "empty_page", "That address lists no pages.", "Check it.", status=422
@@ -133,7 +142,9 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
 
     def is_done() -> bool:
         if strategy == "map":
-            return bool(reply.get("sitemap_found")) or len(frontier.depths) >= request.max_pages
+            if reply.get("sitemap_found") or frontier.best_found >= request.max_pages:
+                return True
+            return len(frontier.depths) >= request.max_pages and not frontier.has_best()
         # Each further page would only push out another of the crawl's own.
         return bool(crawler.evictions.lost)
 
@@ -159,6 +170,8 @@ def _pages(crawler: Crawler) -> Json:
     request = crawler.request
     budget = request.max_tokens_out
     shown = [(url, crawler.pages[url]) for url in crawler.frontier.depths if url in crawler.pages]
+    # A budget cuts from the end.
+    shown[1:] = sorted(shown[1:], key=lambda row: crawler.frontier.priority(row[0]))
     shown = shown[: budget // _TOKENS_PER_PAGE]
     room, rows, quotes = request.max_total_chars, [], []
     for url, page in shown:
