@@ -50,7 +50,8 @@ def read(tree: LexborHTMLParser, url: str, view: View) -> Reading:
     omitted = Counter({"hidden": keep_visible(tree)})
     if view == View():
         omitted += shorten_menus(tree)
-    mark_posts(tree)
+    if view.scope == "main" and not view.selector:
+        mark_posts(tree, url)
     return Reading(_walk(tree, url, "body"), omitted)
 
 

@@ -1,13 +1,150 @@
 """The posts of a thread, each with its author, its votes and its place among the replies."""
 
-from selectolax.lexbor import LexborHTMLParser
+import re
+from collections.abc import Sequence
+from html import escape
 
-from .blocks import Block, Box
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from outrider_lib_html import declared_types
+
+from .blocks import Block, Box, Frame
+from .bylines import words_of
+from .posts import Post, ancestors, find_posts
+
+MAX_DEPTH = 6
+# The walker copies this attribute into the names of a box.
+_MARK = "data-testid"
+_ROOT = "outrider-post"
+_BODY = re.compile(r"outrider-reply-(\d)")
+_THREAD_TYPES = ("DiscussionForumPosting", "QAPage")
+_THREAD_ITEMS = ", ".join(f"[itemtype$={name}]" for name in _THREAD_TYPES)
+_OTHER_TYPES = frozenset(("BlogPosting", "NewsArticle", "Product", "Recipe", "Review"))
+_THREAD_URL = re.compile(
+    r"(?<![a-z])(?:forums?|(?:show|view)?(?:thread|topic)s?|discuss(?:ions?)?|community|boards?)"
+    r"(?![a-z-])|/(?:questions|comments|issues|pull)/\w|/item\?id=",
+    re.I,
+)
+_THREAD_PARTS = (
+    ".postbody, .postbit, .post_body, .post_wrapper, .message-body, .messageText, .comtr, "
+    ".comment-tree, .thread, .topic, .forum, .answer, #answers, .timeline-comment, .js-discussion, "
+    ".comment .score, .comment .voters, .comment .votes, .comment-node, .post .username, "
+    ".forum-post, .bbp-reply-content, [id^=post_message_], shreddit-comment"
+)
+_REVIEW = re.compile(r" (?:reviews?|testimonials?|products?) ")
+_ARTICLE_CHARS = 500
+_NOTE_CHARS = 200
+_SIGNATURE = re.compile(r" (?:signature|sig|author|user|profile|postprofile|poster|parent) ")
 
 
-def mark_posts(tree: LexborHTMLParser) -> None:
-    """Runs on the visible tree, before it is walked."""
+def mark_posts(tree: LexborHTMLParser, url: str) -> None:
+    """If the page is a thread, write a line at the start of each post, and mark its parts."""
+    declared = declared_types(tree)
+    is_declared = any(name in declared for name in _THREAD_TYPES)
+    is_declared = is_declared or tree.css_first(_THREAD_ITEMS) is not None
+    has_address = bool(_THREAD_URL.search(url))
+    if not (is_declared or has_address):
+        if not _OTHER_TYPES.isdisjoint(declared) or tree.css_first(_THREAD_PARTS) is None:
+            return
+    posts = find_posts(tree)
+    if not posts or _is_listing(posts):
+        return
+    if not is_declared and (len(posts) < 2 or _follow_article(tree, posts)):
+        return
+    depth = -1
+    for post in posts:
+        depth = min(post.depth or post.byline.depth or 0, depth + 1, MAX_DEPTH)
+        # A custom element makes no box.
+        for node in post.root.iter() if "-" in (post.root.tag or "") else [post.root]:
+            if node.is_element_node:
+                node.attrs[_MARK] = _ROOT
+        line = f"<div><b>{escape(str(post.byline))}</b></div>"
+        post.body.inner_html = (
+            f'<div {_MARK}="outrider-reply-{depth}">{line}{post.body.inner_html}</div>'
+        )
+
+
+def _is_listing(posts: Sequence[Post]) -> bool:
+    """Reviews are named so, and teasers have titles that lead to different pages."""
+    sample = posts[:10]
+    names = " ".join(sample[-1].root.attrs.sget(name) for name in ("class", "itemprop", "itemtype"))
+    titles = (post.root.css_first(":is(h1, h2, h3) a[href]") for post in sample)
+    authors = {post.byline.author for post in sample}
+    texts = {title.text(strip=True).removeprefix("Re: ") for title in titles if _leaves(title)}
+    is_titled = len(texts - authors) > max(len(sample) / 2, 1)
+    return is_titled or bool(_REVIEW.search(words_of(names)))
+
+
+def _leaves(link: LexborNode | None) -> bool:
+    return link is not None and not re.search(r"#|[?&]p(?:id)?=\d+&", link.attrs.sget("href"))
+
+
+def _follow_article(tree: LexborHTMLParser, posts: Sequence[Post]) -> bool:
+    """Tell whether the posts are comments on prose that is no post itself."""
+    first = posts[0]
+    if len(posts) > 1 and _is_article(first, posts[1]):
+        return True
+    size = 0
+    for node in tree.css(f"p, {first.body.tag}"):
+        if node.mem_id == first.body.mem_id or size > _ARTICLE_CHARS:
+            break
+        if node.tag == "p" and not any(
+            a.tag in ("nav", "header", "aside") for a in ancestors(node)
+        ):
+            size += len(node.text(strip=True))
+    return size > _ARTICLE_CHARS
+
+
+def _is_article(first: Post, second: Post) -> bool:
+    """A blog names an article's text as a forum names a post's, but not as it names a comment's."""
+    one, two = (words_of(post.body.attrs.sget("class")) for post in (first, second))
+    is_commented = " comment " in two and " comment " not in one
+    return is_commented and not first.byline.score and first.root.css_first("h1") is not None
 
 
 def keep_posts(blocks: list[Block], boxes: list[Box], kept: list[bool]) -> None:
-    """Runs once the main content is chosen."""
+    """Keep each post whole, quoted as deep as it is nested, and drop the notes around it."""
+    bodies = [(box, int(found[1])) for box in boxes if (found := _BODY.fullmatch(box.names))]
+    if not bodies:
+        return
+    _drop_notes(blocks, boxes, kept, bodies[0][0].start)
+    frames: tuple[Frame, ...] = ()
+    for box, depth in bodies:
+        if box.start == box.end:
+            continue
+        frames = frames[: max(depth - 1, 0)]
+        frames += tuple(Frame("> ", "> ") for _ in range(depth - len(frames)))
+        outer = len(blocks[box.start].frames)
+        for index in range(box.start, box.end):
+            block = blocks[index]
+            block.frames = frames + block.frames[outer:]
+            kept[index] = kept[index] or not _is_button(block)
+
+
+def _is_button(block: Block) -> bool:
+    return block.control_chars * 2 > len(block.text) or block.text.startswith("Click to expand")
+
+
+def _drop_notes(blocks: list[Block], boxes: list[Box], kept: list[bool], first: int) -> None:
+    """Long text beside a post's own, such as a poll or an attachment, stays if it was chosen."""
+    places = ["page"]
+    for box in boxes[1:]:
+        place = places[box.parent]
+        if _BODY.fullmatch(box.names):
+            place = "body"
+        elif box.names.endswith(_ROOT):
+            place = "post"
+        elif place == "post" and _SIGNATURE.search(words_of(box.names)):
+            place = "signature"
+        places.append(place)
+    for index, block in enumerate(blocks):
+        place = places[block.box]
+        is_title = index < first and block.markdown.startswith("# ")
+        if is_title or place in ("page", "body"):
+            continue
+        is_note = len(block.text) < _NOTE_CHARS and block.kind not in ("code", "table", "image")
+        if place == "signature" or is_note:
+            kept[index] = False
+            if block.kind == "heading":
+                # As a heading, it would be brought back for the post under it.
+                block.kind = "text"
