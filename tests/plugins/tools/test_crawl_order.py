@@ -169,6 +169,14 @@ async def test_the_links_of_a_frame_are_the_pages_own(crawl, web):
     assert "/a" in await crawl("/", max_depth=1)
 
 
+async def test_robots_txt_applies_to_frames(crawl, web):
+    web.add("/robots.txt", "User-agent: *\nDisallow: /private")
+    web.add("/", '<frameset><frame src="menu"><frame src="private"></frameset>')
+    web.add("*", lambda seen: page(seen.path))
+    assert "/" in await crawl("/")
+    assert web.hits("/private") == 0
+
+
 async def test_a_manual_with_routes(crawl, host, web):
     if lack := host.fetch_tiers["chromium"].lacks():
         pytest.skip(f"it lacks {lack}")

@@ -80,7 +80,7 @@ class Crawler:
         return self.frontier.refusal(target)
 
     def _vet_canonical(self, page: Page) -> None:
-        named = page.details.metadata.get("canonical_url", "")
+        named: str = page.details.metadata.get("canonical_url", "")
         canonical = self.pages.get(self._claimed.get(named, named))
         if canonical and canonical.url != page.url:
             self.frontier.view_keys |= view_keys_of(page, canonical)
@@ -100,12 +100,15 @@ class Crawler:
         if reason:
             raise OutriderError(reason, f"The page was skipped: {reason}.")
 
-    async def _read(self, url: str) -> PageResult:
+    async def _obey_robots(self, url: str) -> None:
         if not await self.politeness.allows(url):
             hint = "`fetch` reads a single page that you ask for."
             raise OutriderError(
                 "robots", "The site's robots.txt forbids crawling that page.", hint, status=403
             )
+
+    async def _read(self, url: str) -> PageResult:
+        await self._obey_robots(url)
         page_request = PageRequest(
             url,
             cache="never" if self.request.force_refresh else "confirmed",
@@ -113,6 +116,7 @@ class Crawler:
             keep=True,
             vet=lambda page: self._vet(url, page),
             before_request=lambda: self.politeness.take_turn(url),
+            vet_frame=self._obey_robots,
         )
         for attempt in range(_RETRIES):
             try:

@@ -11,7 +11,8 @@ _VIEW_PARAMETER = re.compile(
 )
 _PAGE_PARAMETER = re.compile(r"p|pg|.*page.*|offset|start|from|skip|cursor|after|before")
 _PAGE_NUMBER = re.compile(r"(?:[-_/]?(?:page|p)?[-_/]?\d{1,6}|/index)?(?:\.[a-z]{3,4})?/?$")
-_DESTINATION_OR_NUMBER = re.compile(r"(?<=\])\([^()\s]*\)|^\s*\d+\. ")
+# What sorting changes in a line: the query of a link, and the number of an item.
+_QUERY_OR_NUMBER = re.compile(r"\?[^()\s]{0,2000}(?=\))|^\s*\d+\. ")
 
 
 def query_of(url: str) -> list[tuple[str, str]]:
@@ -44,7 +45,7 @@ def is_next_page(url: str, next_url: str) -> bool:
 
 
 def _lines(page: Page) -> set[str]:
-    return {_DESTINATION_OR_NUMBER.sub("", line) for line in page.markdown.splitlines()}
+    return {_QUERY_OR_NUMBER.sub("", line) for line in page.markdown.splitlines()}
 
 
 def is_copy(page: Page, canonical: Page) -> bool:

@@ -54,6 +54,9 @@ class PageRequest:
     before_request: Callable[[], Awaitable[None]] | None = None
     """Waited for only if the site has to be asked."""
 
+    vet_frame: Callable[[str], Awaitable[None]] | None = None
+    """Sees a frame's address before it is asked for, and may refuse it with `OutriderError`."""
+
 
 @dataclass(frozen=True)
 class PageResult:

@@ -62,9 +62,11 @@ async def fetch(call: Call, request: PageRequest, validators: dict[str, str]) ->
 async def _frame(call: Call, page: PageRequest, url: str) -> Document:
     headers = page.headers if origin_of(url) == origin_of(page.url) else {}
     request = replace(page, url=url, headers=headers, actions=(), screenshot=False)
-    if request.before_request:
-        await request.before_request()
     try:
+        if request.vet_frame:
+            await request.vet_frame(url)
+        if request.before_request:
+            await request.before_request()
         found = await _follow(call, request, {})
     except OutriderError as error:
         return Document("", warnings=[f"Its frame {url} was not read: {error.message}"])
