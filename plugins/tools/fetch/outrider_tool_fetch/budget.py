@@ -104,7 +104,8 @@ def _oversized_images(budget: int) -> Cut:
 
 
 def cuts(arguments: Json) -> list[Cut]:
-    described = ("description", "keywords", "og_image", "og_type", "canonical_url", "title")
+    described = ("description", "keywords", "og_image", "og_type", "title")
+    linked = ("canonical_url", "next_url", "sitemap_url")
     incidental = ("omitted", "total_links", "response_time_ms", "fetch_method", "http_status")
     budget = arguments.get("max_tokens_out", DEFAULT_TOKENS)
     pictured = arguments.get("screenshot") or arguments.get("actions")
@@ -116,7 +117,7 @@ def cuts(arguments: Json) -> list[Cut]:
         *first,
         shorten("links"),
         shorten("images"),
-        drop(*(f"metadata.{name}" for name in described), label="metadata"),
+        drop(*(f"metadata.{name}" for name in (*described, *linked)), label="metadata"),
         drop("citations_xml", "citations", label="citations"),
         Cut(
             "passages",
