@@ -22,12 +22,14 @@ _UNRELATED_TEXT = re.compile(
     r"|(?:member|user) since|(?:in )?reply(?:ing)? to|liked by|thanked by)\b",
     re.I,
 )
-_PROFILE = re.compile(r" (?:author|user ?(?:info|details|card|stats)|(?:post)?profile|poster) ")
+_PROFILE = re.compile(
+    r" (?:author|user ?(?:info|details|card|stats)|(?:post)?profile|poster|postleft) |^ user "
+)
 _USER_NAME = re.compile(r" (?:(?:big)?user ?name|nick(?:name)?|hnuser|(?:author|display) name|fn) ")
-_AUTHOR = re.compile(r" (?:author|user|poster|creator|by|postauthor|postleft) ")
+_AUTHOR = re.compile(r"(?:^|[ _-])(?:author|user|poster|creator)(?:[_-]?link)?(?: |$)", re.I)
 _NOT_NAME = re.compile(r" (?:avatar|photo|title|rank|badge|flair|buttons?|btn|count|status) ")
 _PROFILE_URL = re.compile(
-    r"/(?:u|users?|members?|profiles?|people)/[^/?#]+(?:/[^/?#]+)?/?$|/~\w+/?$|/@[\w.-]+$"
+    r"/(?:u|users?|members?|profiles?|people)/[^/?#]+(?:/[^/?#]+)?/?$|/~[^/]+/?$|/@[\w.-]+$"
     r"|\b(?:member|memberlist|profile|user)(?:\.php)?\?|action=profile"
 )
 _NO_NAME = re.compile(r"(?:view |send )?(?:profile|pm|message|author|user|op|reply|find)|\W*", re.I)
@@ -122,7 +124,7 @@ def _parts(root: LexborNode, path: Sequence[LexborNode], taken: set[int]) -> Ite
             is_own_signature = " post signature " in words
             if (_UNRELATED.search(words) and not is_own_signature) or node.tag == "blockquote":
                 continue
-            if _is_unrelated_text(node, text):
+            if len(text) <= _NOTE_CHARS and _is_unrelated_text(node, text):
                 continue
             in_profile = in_profile or bool(_PROFILE.search(words))
         text = text if len(text) <= _NOTE_CHARS else ""
@@ -153,14 +155,15 @@ def _author(parts: Sequence[Part]) -> str:
                 return name
     named = [part for part in beside if _name(part.text) and not _NOT_NAME.search(part.words)]
     links = [part for part in named if part.node.tag == "a"]
+    # A panel about the author begins with the name.
+    panel = (p.text for p in beside if p.in_profile and p.is_before and p.text and _is_leaf(p))
+    top = next(panel, None)
     for marked in (
         [part for part in named if _USER_NAME.search(part.words) and _is_leaf(part)],
-        [part for part in links if _AUTHOR.search(part.words)],
+        [part for part in links if _AUTHOR.search(part.get("class"))],
         [part for part in links if _PROFILE_URL.search(part.get("href")) and len(part.text) > 1],
         [part for part in named if part.words.endswith(" author ") and _is_leaf(part)],
-        [p for p in named if p.in_profile and p.node.tag in ("a", "b", "strong") and p.is_before][
-            :1
-        ],
+        [part for part in named if part.node.tag in ("a", "b", "strong") and part.text == top],
     ):
         names = {_name(part.text) for part in marked if not part.text.endswith(":")}
         if marked and names and (marked[0].is_before or len(names) == 1):
@@ -170,7 +173,8 @@ def _author(parts: Sequence[Part]) -> str:
 
 def _is_leaf(part: Part) -> bool:
     """A name is one run of text; more would be a rank or a date beside it."""
-    return "\0" not in re.sub(r"\0+", "\0", part.node.text(separator="\0", strip=True)).strip("\0")
+    runs = part.node.text(separator="\t", strip=True).split("\t")
+    return sum(any(map(str.isalnum, run)) for run in runs) <= 1
 
 
 def _declared_name(part: Part) -> str:
@@ -182,7 +186,7 @@ def _declared_name(part: Part) -> str:
 
 
 def _name(text: str) -> str:
-    name = " ".join(text.split()).removeprefix("by ").removeprefix("By ")
+    name = " ".join(text.split()).lstrip("–— ").removeprefix("by ").removeprefix("By ")
     is_name = len(name) <= _NAME_CHARS and not (_NO_NAME.fullmatch(name) or _DATE.search(name))
     return name if is_name and not name.startswith(("#", "http")) else ""
 
@@ -234,4 +238,4 @@ def _score(parts: Sequence[Part]) -> str:
 
 def _count(number: str, noun: str) -> str:
     number = number.replace("−", "-").removeprefix("+")
-    return f"{number} {noun}" if number in ("1", "-1") else f"{number} {noun}s"
+    return f"{number} {noun}" if number == "1" else f"{number} {noun}s"

@@ -18,11 +18,12 @@ _CLASSED = (
     "[class*=text i], [class*=message i], [class*=msg i], .post, .md, .cooked, .comment-copy)"
 )
 _NAMED_BODY = re.compile(
-    r".*(?:post|comm(?:ent)?s?|message|msg|reply|answer|question|topic|user|markdown) ?"
+    r".*(?:post|comm(?:ent)?s?|message|msg|reply|answer|question|topic|top|user|markdown) ?"
     r"(?:list item )?(?:body|content|text|message|copy|msg) "
 )
 _PLAIN_BODY = frozenset(("content", "text", "body", "message", "post", "md", "cooked"))
 _POST = re.compile(r" (?:post|comment|answer|question|reply|message|thing)(?: layout)? $")
+_ASIDE = re.compile(r"(?:^| )(?:side|sidebar|(?:post)?signature|modal|cookie[\w-]*)(?: |$)")
 _MAX_ANCESTORS = 200
 _MAX_GROUPS = 12
 _SAMPLE = 8
@@ -78,7 +79,10 @@ def find_posts(tree: LexborHTMLParser) -> list[Post]:
     for name in sorted(groups, key=lambda name: (name != _DECLARED, _mean_size(groups[name]))):
         if name != best and name.lower() not in _PLAIN_BODY:
             bodies = _with_others(tree, bodies, groups[name])
-    return list(_Tree(bodies).posts())
+    posts = list(_Tree(bodies).posts())
+    # A post by a deleted user is built like the others; a notice with the same class is not.
+    kinds = {_kind(post.root) for post in posts if post.byline.author}
+    return [post for post in posts if _kind(post.root) in kinds]
 
 
 def _unique(nodes: Sequence[LexborNode]) -> list[LexborNode]:
@@ -90,9 +94,15 @@ def _outermost(nodes: Sequence[LexborNode]) -> list[LexborNode]:
     return [
         node
         for node in nodes
-        if not any(each.mem_id in ids for each in ancestors(node))
+        if not any(each.mem_id in ids or _is_aside(each) for each in ancestors(node))
+        and not _is_aside(node)
         and (node.text(strip=True) or node.css_first("img") is not None)
     ]
+
+
+def _is_aside(node: LexborNode) -> bool:
+    is_named = _ASIDE.search(node.attrs.sget("class"))
+    return node.tag in ("aside", "nav", "footer", "dialog") or bool(is_named)
 
 
 def _mean_size(bodies: Sequence[LexborNode]) -> float:
@@ -129,8 +139,8 @@ def _with_others(
     return [node for node in both if node.mem_id in wanted]
 
 
-def _kind(node: LexborNode) -> tuple[str | None, list[str]]:
-    return node.tag, node.attrs.sget("class").split()[:1]
+def _kind(node: LexborNode) -> tuple[str | None, ...]:
+    return (node.tag, *node.attrs.sget("class").split()[:1])
 
 
 def _is_post(node: LexborNode) -> bool:
@@ -171,9 +181,7 @@ class _Tree:
             first, *others = self._children[parent.mem_id][:_SAMPLE]
             if first.mem_id != path[-1].mem_id or parent.tag == "main":
                 break
-            if any(
-                _kind(other) == _kind(first) and _kind(first) != ("div", []) for other in others
-            ):
+            if any(_kind(other) == _kind(first) and _kind(first) != ("div",) for other in others):
                 break
             if others and has_replies:
                 break

@@ -29,10 +29,14 @@ _THREAD_PARTS = (
     ".postbody, .postbit, .post_body, .post_wrapper, .message-body, .messageText, .comtr, "
     ".comment-tree, .thread, .topic, .forum, .answer, #answers, .timeline-comment, .js-discussion, "
     ".comment .score, .comment .voters, .comment .votes, .comment-node, .post .username, "
-    ".forum-post, .bbp-reply-content, [id^=post_message_], shreddit-comment"
+    ".forum-post, .post-body, .msg_body, .postText, .bbp-reply-content, [id^=post_message_], "
+    "[data-role=commentContent], .Post-body, .ItemDiscussion, [slot=comment], [slot=text-body]"
 )
 _REVIEW = re.compile(r" (?:reviews?|testimonials?|products?) ")
 _ARTICLE_CHARS = 500
+_BOARD_FACTOR = 4
+_SENTENCE_CHARS = 60
+_NO_PROSE = frozenset("a nav header aside dialog h1 script style noscript template".split())
 _NOTE_CHARS = 200
 _SIGNATURE = re.compile(r" (?:signature|sig|author|user|profile|postprofile|poster|parent) ")
 
@@ -42,14 +46,16 @@ def mark_posts(tree: LexborHTMLParser, url: str) -> None:
     declared = declared_types(tree)
     is_declared = any(name in declared for name in _THREAD_TYPES)
     is_declared = is_declared or tree.css_first(_THREAD_ITEMS) is not None
+    is_other = not _OTHER_TYPES.isdisjoint(declared)
     has_address = bool(_THREAD_URL.search(url))
     if not (is_declared or has_address):
-        if not _OTHER_TYPES.isdisjoint(declared) or tree.css_first(_THREAD_PARTS) is None:
+        if is_other or tree.css_first(_THREAD_PARTS) is None:
             return
     posts = find_posts(tree)
     if not posts or _is_listing(posts):
         return
-    if not is_declared and (len(posts) < 2 or _follow_article(tree, posts)):
+    limit = _SENTENCE_CHARS if is_other else _ARTICLE_CHARS
+    if not is_declared and (not _is_discussion(posts) or _follow_article(tree, posts, limit)):
         return
     depth = -1
     for post in posts:
@@ -58,10 +64,17 @@ def mark_posts(tree: LexborHTMLParser, url: str) -> None:
         for node in post.root.iter() if "-" in (post.root.tag or "") else [post.root]:
             if node.is_element_node:
                 node.attrs[_MARK] = _ROOT
+        # As a table of data, short posts would each be squeezed into a cell.
+        for table in (node for node in ancestors(post.body) if node.tag == "table"):
+            table.attrs["role"] = "presentation"
         line = f"<div><b>{escape(str(post.byline))}</b></div>"
         post.body.inner_html = (
             f'<div {_MARK}="outrider-reply-{depth}">{line}{post.body.inner_html}</div>'
         )
+
+
+def _is_discussion(posts: Sequence[Post]) -> bool:
+    return len(posts) > 1 or bool(posts[0].byline.score)
 
 
 def _is_listing(posts: Sequence[Post]) -> bool:
@@ -79,20 +92,32 @@ def _leaves(link: LexborNode | None) -> bool:
     return link is not None and not re.search(r"#|[?&]p(?:id)?=\d+&", link.attrs.sget("href"))
 
 
-def _follow_article(tree: LexborHTMLParser, posts: Sequence[Post]) -> bool:
+def _follow_article(tree: LexborHTMLParser, posts: Sequence[Post], limit: int) -> bool:
     """Tell whether the posts are comments on prose that is no post itself."""
     first = posts[0]
     if len(posts) > 1 and _is_article(first, posts[1]):
         return True
-    size = 0
-    for node in tree.css(f"p, {first.body.tag}"):
-        if node.mem_id == first.body.mem_id or size > _ARTICLE_CHARS:
+    names = " ".join(
+        f"{n.attrs.sget('class')} {n.id}" for n in (first.body, *ancestors(first.body))
+    )
+    if "comment" not in names.lower():
+        # A board's notices are long too, and its first post is the one that the others answer.
+        limit *= _BOARD_FACTOR
+    size, has_title = 0, False
+    for node in tree.body.traverse(include_text=True) if tree.body else ():
+        if node.mem_id == first.root.mem_id or (has_title and size > limit):
             break
-        if node.tag == "p" and not any(
-            a.tag in ("nav", "header", "aside") for a in ancestors(node)
-        ):
-            size += len(node.text(strip=True))
-    return size > _ARTICLE_CHARS
+        if node.tag == "h1" and not has_title:
+            size, has_title = 0, True
+        if len(text := (node.text_content or "").strip()) > _SENTENCE_CHARS:
+            if not any(map(_is_chrome, ancestors(node))):
+                size += len(text)
+    return size > limit
+
+
+def _is_chrome(node: LexborNode) -> bool:
+    names = words_of(node.attrs.sget("class"))
+    return node.tag in _NO_PROSE or " dropdown " in names or " menu item " in names
 
 
 def _is_article(first: Post, second: Post) -> bool:
