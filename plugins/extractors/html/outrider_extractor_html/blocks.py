@@ -75,7 +75,11 @@ def render(blocks: Iterable[Block]) -> tuple[str, dict[Block, int]]:
         if frames:
             indent = "".join(frame.indent for frame in frames)
             first, *rest = text.split("\n")
-            first = "".join(f.indent if f in opened else f.marker for f in frames) + first
+            margin = "".join(f.indent if f in opened else f.marker for f in frames)
+            if len(margin) > len(indent) and block.kind in ("code", "table", "heading"):
+                # These must start their line, so an item's letter or tick stands above them.
+                margin = f"{margin.rstrip()}\n{indent}"
+            first = margin + first
             text = "\n".join(
                 [first, *(indent + line if line else indent.rstrip() for line in rest)]
             )

@@ -10,14 +10,16 @@ _GUTTER = re.compile(
     re.I,
 )
 _COPY = re.compile(r"(?:^|[\s_-])(?:copy|copybtn|clipboard|toolbar)(?:[\s_-]|$)", re.I)
-_LINE = re.compile(r"(?:^|\s)(?:line|code-line|token-line|cm-line|ec-line)(?:\s|$)")
+_LINE = re.compile(r"(?:^|\s)(?:line|code-line|token-line|cm-line|ec-line|d-block)(?:\s|$)")
+_BLOCK = re.compile(r"display\s*:\s*(?:block|flex|grid|table-row|list-item)", re.I)
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:(?:language|lang|highlight-source|highlight|src)-|brush:\s*|sourceCode\s+"
     r"|(?:highlight|hljs|syntaxhighlighter)\s+(?=[a-z]+\s*$))([\w+#.-]+)"
 )
 _NO_LANGUAGE = frozenset("none default text plaintext plain auto rouge nohighlight code".split())
 _STRUCTURE = (
-    "br, div, p, li, tr, button, .line, .code-line, .token-line, .ln, .lnt, "
+    "br, div, p, li, tr, button, .line, .code-line, .token-line, .ln, .lnt, .block, .d-block, "
+    '[style*="display"], [data-selectable-paragraph], '
     '[class*="lineno"], [class*="umber"], [class*="gutter"], [class*="copy"], [class*="line-num"]'
 )
 _NUMBERS = re.compile(r"[\d\s]*")
@@ -87,7 +89,7 @@ class _Lines:
         is_control = _COPY.search(names) and len(node.text(strip=True)) < 20
         if node.tag == "button" or is_control or is_gutter(node):
             return
-        is_line = node.tag in ("div", "p", "li", "tr") or bool(_LINE.search(names))
+        is_line = _is_line(node, names)
         if is_line:
             if self.parts and not self.parts[-1].endswith("\n"):
                 self.parts.append("\n")
@@ -98,6 +100,15 @@ class _Lines:
         if is_line and (empty_line or (self.parts and not self.parts[-1].endswith("\n"))):
             self.parts.append("\n")
             self._ended_by_element = True
+
+
+def _is_line(node: LexborNode, names: str) -> bool:
+    if node.tag in ("div", "p", "li", "tr") or _LINE.search(names):
+        return True
+    # Medium marks its blocks so. Tailwind's `block` comes first; a token's kind of that name does not.
+    if "data-selectable-paragraph" in node.attrs or names.split()[:1] == ["block"]:
+        return True
+    return bool(_BLOCK.search(node.attrs.sget("style")))
 
 
 def language_of(node: LexborNode) -> str:

@@ -17,13 +17,14 @@ from outrider_lib_html import (
     visible_text,
 )
 
-from . import code, controls
+from . import code, controls, embeds
 from .blocks import Block, Box, Frame, Kind
+from .cells import cell_markdown
 from .entries import Entry
+from .lists import Numbering, is_task
 
 _SKIPPED = frozenset(
-    "-comment script style template svg canvas head title select datalist textarea iframe object "
-    "embed video audio map rp".split()
+    "-comment script style template svg canvas head title select datalist textarea map rp".split()
 )
 _FIELDS = frozenset(("select", "textarea"))
 _BOXES = frozenset(
@@ -46,6 +47,9 @@ _PERMALINKS = frozenset(("", "¶", "#", "§", "🔗", "", "link", "permalink", "
 # How Sphinx marks the name in an API entry, and the links that it adds after the signature.
 _SIGNATURE = ".sig-name, .descname"
 _AFTER_SIGNATURE = re.compile(r" ?(?:\[source\]|¶)+$")
+# A wiki's links to its editor: beside each heading, and for each page that is yet to be written.
+_EDIT_SECTION = re.compile(r"[?&](?:ve)?action=edit&(?:.*&)?section=")
+_MISSING_PAGE = "redlink=1"
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:\?|$)", re.I)
 _SPACES = re.compile(r"[^\S\x00]+")
 _BREAKS = re.compile(r" ?\x00[ \x00]*")
@@ -81,13 +85,16 @@ class Walker:
         self._block = Block()
         self._markdown: list[str] = []
         self._text: list[str] = []
-        self._box = self._depth = self._flushes = self._number = 0
+        self._box = self._depth = self._flushes = 0
         self._frames: tuple[Frame, ...] = ()
         self._open: set[str] = set()
         self._link: _Link | None = None
         self._heading = 0
-        self._step = 0
-        self._last_image = ""
+        self._numbering = Numbering()
+        self._item: tuple[LexborNode, int] | None = None
+        """The list item that may yet get a tick, and the number of its first block."""
+        self._last_image = self._last_embed = ""
+        self._has_embed = False
 
     def read(self, node: LexborNode) -> None:
         self._struck = {each.mem_id for each in node.css(_STRUCK)}
@@ -134,6 +141,8 @@ class Walker:
             handler(self, node, tag)
         else:
             if names := node.attrs.get("class"):
+                if "editsection" in names:
+                    return
                 self._block.names.append(names)
             self._note_anchor(node.id)
             self._children(node)
@@ -208,11 +217,12 @@ class Walker:
         text = " ".join("".join(self._text).split())
         markdown = _SPACES.sub(" ", "".join(self._markdown)).strip(" " + _LINE_BREAK)
         self._markdown, self._text = [], []
+        has_embed, self._has_embed = self._has_embed, False
         if self._strikes_blocks and text:
             markdown = f"~~{_BREAKS.sub(_LINE_BREAK, markdown)}~~"
         if self._heading and text:
             self._emit("heading", f"{'#' * self._heading} {_BREAKS.sub(' ', markdown)}", text)
-        elif text or self._block.images:
+        elif text or self._block.images or has_embed:
             if _LINE_BREAK in markdown:
                 markdown = _BREAKS.sub(lambda m: "\n" * min(m[0].count(_LINE_BREAK), 2), markdown)
             self._emit("text" if text else "image", inline.escape_line_starts(markdown), text)
@@ -277,7 +287,10 @@ class Walker:
         if "#" in href and visible_text(node.text(strip=True)).lower() in _PERMALINKS:
             if node.css_first("img") is None:
                 return
-        usable = url.startswith(("http", "mailto:", "tel:")) and not same_page
+        if "action=edit" in href and _EDIT_SECTION.search(href):
+            return
+        usable = url.startswith(("http", "mailto:", "tel:"))
+        usable = usable and not same_page and _MISSING_PAGE not in href
         self._block.names.append(attributes.get("class") or "")
         link = self._link = _Link(url if usable else None, len(self._markdown), same_page)
         self._block.links += 1
@@ -342,9 +355,7 @@ class Walker:
         self._leave()
 
     def _input(self, node: LexborNode, tag: str) -> None:
-        starts_item = self.boxes[self._box].tag == "li" and not self._markdown
-        if starts_item and node.attrs.get("type") == "checkbox" and "disabled" in node.attrs:
-            self._write("", "[x] " if "checked" in node.attrs else "[ ] ")
+        if controls.input_type(node) == "checkbox" and self._tick(node):
             return
         if not (self._all_controls or controls.is_button(node)):
             return
@@ -356,6 +367,28 @@ class Walker:
             self._note_disabled(node, label)
             self._write(" ")
             self._open.discard("control")
+
+    def _tick(self, checkbox: LexborNode) -> bool:
+        """Write a task's box, and say whether it was one."""
+        tick = f"{controls.input_text(checkbox)} "
+        if self._item and not self._markdown:
+            item, start = self._item
+            if start == len(self.blocks) and is_task(checkbox, item):
+                self._frames[-1].marker += tick
+                self._item = None
+                return True
+        if "disabled" in checkbox.attrs and self.boxes[self._box].tag == "p":
+            self._write("", tick)
+            return True
+        return False
+
+    def _embed(self, node: LexborNode, tag: str) -> None:
+        """Like an image, it adds no text, and is kept where the text around it is."""
+        url = None if self._link else embeds.embed_url(node, self._base)
+        if url and url not in (self._last_embed, self._url):
+            self._last_embed, self._has_embed = url, True
+            self._write(" ")
+            self._write("", f"{embeds.embed_link(node, url)} ")
 
     def _break(self, node: LexborNode, tag: str) -> None:
         if self._markdown:
@@ -416,10 +449,7 @@ class Walker:
 
     def _list(self, node: LexborNode, tag: str) -> None:
         self._enter(node, tag)
-        outer = self._number, self._step
-        self._step = 0 if tag != "ol" else -1 if "reversed" in node.attrs else 1
-        first = sum(child.tag == "li" for child in node.iter()) if self._step < 0 else 1
-        self._number = _whole_number(node.attrs.get("start"), first)
+        outer, self._numbering = self._numbering, Numbering.of(node)
         # A list directly inside a list belongs to the item before it.
         frames = self._frames
         if self.boxes[self.boxes[self._box].parent].tag in ("ul", "ol") and self.blocks:
@@ -427,19 +457,16 @@ class Walker:
         self._children(node)
         self._leave()
         self._frames = frames
-        self._number, self._step = outer
+        self._numbering = outer
 
     def _framed(self, node: LexborNode, tag: str) -> None:
-        frame = Frame("> ", "> ")
-        if tag == "li":
-            number = _whole_number(node.attrs.get("value"), self._number)
-            marker = f"{max(number, 0)}. " if self._step else "- "
-            frame, self._number = Frame(marker, " " * len(marker)), number + self._step
+        frame = self._numbering.next_frame(node) if tag == "li" else Frame("> ", "> ")
         self._enter(node, tag)
+        self._item = (node, len(self.blocks)) if tag == "li" else None
         outer, self._frames = self._frames, (*self._frames, frame)
         self._children(node)
         self._leave()
-        self._frames = outer
+        self._frames, self._item = outer, None
 
     def _boxed(self, node: LexborNode, tag: str) -> range:
         """Read an element as a box, and return the numbers of its blocks."""
@@ -508,25 +535,11 @@ class Walker:
         walker._children(cell)
         walker._flush()
         seen += walker.blocks
-        return "<br>".join(line for block in walker.blocks for line in _cell_lines(block))
+        return cell_markdown(walker.blocks)
 
 
 def _has_elements(node: LexborNode) -> bool:
     return any(child.tag != "-text" for child in node.iter())
-
-
-def _cell_lines(block: Block) -> list[str]:
-    if block.kind == "code":
-        return [code.code_span(line) for line in block.text.split("\n") if line.strip()]
-    lines = block.markdown.lstrip("# " if block.kind == "heading" else "").split("\n")
-    if block.kind == "table":
-        return [line.strip("| ").replace(" | ", ", ") for line in lines if line.strip("|- ")]
-    lines[0] = "".join(frame.marker for frame in block.frames[-1:]) + lines[0]
-    return [line for line in lines if line]
-
-
-def _whole_number(text: str | None, default: int) -> int:
-    return int(text) if text and text.strip().isdecimal() and len(text) < 10 else default
 
 
 _HANDLERS: dict[str, Callable[[Walker, LexborNode, str], None]] = {
@@ -540,6 +553,7 @@ _HANDLERS: dict[str, Callable[[Walker, LexborNode, str], None]] = {
     **dict.fromkeys(("option", "optgroup"), Walker._option),
     **dict.fromkeys(("dl", "details"), Walker._entries),
     **dict.fromkeys(("dt", "summary"), Walker._term),
+    **dict.fromkeys(embeds.KINDS, Walker._embed),
     "dd": Walker._definition,
     "a": Walker._anchor,
     "br": Walker._break,

@@ -18,10 +18,7 @@ _ICON_PIXELS = 32
 def image_url(image: LexborNode, base: str) -> str | None:
     """Return the real address of an image, past lazy-loading placeholders; None for an icon."""
     attributes = image.attributes
-    sizes = [attributes.get(name) or "" for name in ("width", "height")]
-    if any(size.isdecimal() and int(size[:6]) <= 2 for size in sizes) or all(
-        size.isdecimal() and int(size[:6]) <= _ICON_PIXELS for size in sizes
-    ):
+    if is_icon_sized(image):
         return None
     sources = [attributes.get(name) or "" for name in _LAZY_SOURCES]
     sets = [attributes.get(name) or "" for name in _SOURCE_SETS]
@@ -34,6 +31,13 @@ def image_url(image: LexborNode, base: str) -> str | None:
         if not candidates.startswith("data:") and (found := _CANDIDATE.findall(candidates[:4000])):
             return _web_url(base, max(found, key=lambda pair: (len(pair[1]), pair[1]))[0])
     return None
+
+
+def is_icon_sized(image: LexborNode) -> bool:
+    sizes = [image.attrs.sget(name) for name in ("width", "height")]
+    return any(size.isdecimal() and int(size[:6]) <= 2 for size in sizes) or all(
+        size.isdecimal() and int(size[:6]) <= _ICON_PIXELS for size in sizes
+    )
 
 
 def _web_url(base: str, reference: str) -> str | None:

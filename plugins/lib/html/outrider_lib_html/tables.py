@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from .headers import opens_with_header
+
 _MAX_COLUMNS = 200
 # A spanning cell is repeated in each of its rows, unless that would multiply a long text.
 _MAX_REPEATED = 300
@@ -29,11 +31,23 @@ def _cells(row: LexborNode) -> list[LexborNode]:
     return [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
 
+def own_cells(table: LexborNode) -> list[LexborNode]:
+    return [cell for row in own_rows(table) for cell in _cells(row)]
+
+
+def _is_note(rows: list[list[LexborNode]]) -> bool:
+    """DocBook lays a note out as an icon, with a title and one cell of text beside it."""
+    if [len(row) for row in rows] != [2, 1]:
+        return False
+    icon = rows[0][0]
+    return icon.attrs.get("rowspan") == "2" and not icon.text(strip=True)
+
+
 def holds_data(table: LexborNode) -> bool:
     if table.attributes.get("role") in ("presentation", "none"):
         return False
     rows = [_cells(row) for row in own_rows(table)]
-    if max(map(len, rows), default=0) < 2:
+    if max(map(len, rows), default=0) < 2 or _is_note(rows):
         return False
     if all(cell.tag == "th" for cell in rows[0]) and len(rows[0]) > 1:
         return True
@@ -53,6 +67,7 @@ def read_grid(table: LexborNode, text_of: Callable[[LexborNode], str]) -> Grid:
     """Lay the cells out as a browser would, repeating those that span."""
     rows = [(row, _cells(row)) for row in own_rows(table)]
     lines: list[list[str]] = []
+    filled: list[list[LexborNode]] = []
     heading_rows = 0
     carried: dict[int, tuple[int, str]] = {}
     group = None
@@ -85,7 +100,10 @@ def read_grid(table: LexborNode, text_of: Callable[[LexborNode], str]) -> Grid:
                 column += 1
         if any(line.values()):
             lines.append([line.get(index, "") for index in range(max(line) + 1)])
+            filled.append(cells)
             heading_rows += is_heading
+    if not heading_rows and len(lines) > 1 and opens_with_header(filled):
+        heading_rows = 1
     width = min(max(map(len, lines), default=0), _MAX_COLUMNS)
     lines = [line + [""] * (width - len(line)) for line in lines]
     stacks = zip(*lines[:heading_rows], strict=False)

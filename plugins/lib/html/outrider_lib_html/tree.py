@@ -7,6 +7,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from outrider import OutriderError, invalid
 
+from .emails import FILTER_PATH, restore_emails
+
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)")
 _NEVER_NESTS = frozenset(
     "area base br col dd dt embed hr img input li link meta option p path source td th tr wbr".split()
@@ -34,6 +36,8 @@ def parse(html: str) -> LexborHTMLParser:
         _attach_shadow_roots(tree)
     if "$RC" in html:
         _place_streamed_content(tree, html)
+    if "data-cfemail" in html or FILTER_PATH in html:
+        restore_emails(tree)
     return tree
 
 

@@ -3,13 +3,19 @@
 from selectolax.lexbor import LexborHTMLParser
 
 from .hidden import remove_hidden
+from .icons import label_icons
 from .maths import mark_formulas
+from .notes import open_notes
+from .styles import apply_styles
 from .tabs import label_panels
 
 
 def keep_visible(tree: LexborHTMLParser) -> int:
     """Leave in the tree what a reader can see; return the size of the hidden text."""
     mark_formulas(tree)
+    apply_styles(tree)
+    label_icons(tree)
     tree.strip_tags(["script", "svg"])
     label_panels(tree)
+    open_notes(tree)
     return remove_hidden(tree)

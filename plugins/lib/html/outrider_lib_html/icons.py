@@ -1,0 +1,172 @@
+"""Put words in the cells that hold only icons, so that yes and no do not look alike."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from .images import is_icon_sized
+from .tables import holds_data, own_cells
+
+_TICK, _CROSS = "✓", "✗"
+# In order: an "x-mark" or a "not-available" is a cross, whatever else its name holds.
+_SIGNS = (
+    (_CROSS, "no not false x xmark cross times close cancel clear ban unchecked unavailable"),
+    (_TICK, "yes true check checkmark checked tick ok done included available"),
+    ("–", "minus dash"),
+)
+_SIGN_WORDS = frozenset(word for _, words in _SIGNS for word in words.split())
+_ICON_CLASS = re.compile(
+    r"(?:fa|bi|mdi|glyphicon|lucide|feather|octicon|dashicons|ti|ri|ph|pi|bx|la|ion|icons?|ico)"
+    r"[-_]+(.+)|(.+?)[-_]+icon|.+[-_]icon[-_]+(.+)"
+)
+_VARIANT = re.compile(r"solid|regular|light|fw|xs|sm|md|lg|xl|\d+x?|small|large|wrap\w*|container")
+_COLOUR = re.compile(r"\b(?:green|red|yellow|amber|orange|gr[ae]y|success|danger|warning)\b")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SPOKEN = re.compile(r"sr-?only|visually-?hidden|screen-?reader|assistive|show-for-sr", re.I)
+_UNSHOWN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+# Icon fonts draw their shapes in the private use area.
+_TEXT = re.compile(r"[^\s\u200b\ue000-\uf8ff]")
+_LABELS = ("aria-label", "alt", "title", "data-tooltip", "data-original-title")
+_NAMES = ("data-icon", "data-lucide", "data-feather", "data-testid", "icon", "name")
+_MAX_LABEL_CHARS = 80
+_MAX_ELEMENTS = 20
+
+
+def label_icons(tree: LexborHTMLParser) -> None:
+    for table in tree.css("table, [role=table], [role=grid]"):
+        is_table = table.tag == "table"
+        cells = own_cells(table) if is_table else table.css("[role=cell], [role=gridcell]")
+        wordless = [(cell, parts) for cell in cells if (parts := _parts(cell)) is not None]
+        if wordless and (not is_table or holds_data(table)):
+            shapes: dict[str, int] = {}
+            for cell, parts in wordless:
+                _label_cell(tree, cell, parts, shapes)
+
+
+def _parts(cell: LexborNode) -> list[LexborNode] | None:
+    """Return the innermost elements of a cell, or None if it shows text."""
+    parts: list[LexborNode] = []
+    pending = [cell]
+    for _ in range(_MAX_ELEMENTS):
+        if not pending:
+            return parts
+        node = pending.pop()
+        if node.tag == "svg" or _is_spoken(node):
+            parts.append(node)
+            continue
+        if node.tag == "table" or _TEXT.search(node.text(deep=False)):
+            return None
+        if children := [child for child in node.iter() if child.is_element_node]:
+            pending += [child for child in reversed(children) if _is_shown(child)]
+        else:
+            parts.append(node)
+    return None
+
+
+def _is_spoken(node: LexborNode) -> bool:
+    """Say whether an element's text is for screen readers, or is what a sprite stands for."""
+    if node.tag in ("td", "th") or not (names := node.attrs.sget("class")):
+        return False
+    is_sprite = "icon" in names and node.text(deep=False, strip=True).lower() in _SIGN_WORDS
+    return is_sprite or bool(_SPOKEN.search(names))
+
+
+def _is_shown(node: LexborNode) -> bool:
+    attributes = node.attrs
+    if node.tag in ("sup", "script", "style", "br", "noscript") or "hidden" in attributes:
+        return False
+    return attributes.get("role") != "tooltip" and not _UNSHOWN.search(attributes.sget("style"))
+
+
+def _label_cell(
+    tree: LexborHTMLParser, cell: LexborNode, parts: list[LexborNode], shapes: dict[str, int]
+) -> None:
+    spoken = [part for part in parts if _is_spoken(part) and _short(part.text())]
+    for part in spoken or parts:
+        label = _short(part.text()) if spoken else _label(part, cell, shapes)
+        if not label:
+            continue
+        if part.mem_id == cell.mem_id:
+            cell.insert_child(label)
+            continue
+        # Its other classes may hide the icon, and must then hide the label.
+        span = tree.create_node("span")
+        names = part.attrs.sget("class").split()
+        span.attrs["class"] = " ".join(
+            n for n in names if "icon" not in n and not _SPOKEN.search(n)
+        )
+        span.insert_child(f" {label} ")
+        part.replace_with(span)
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _MAX_LABEL_CHARS else ""
+
+
+def _label(icon: LexborNode, cell: LexborNode, shapes: dict[str, int]) -> str:
+    if icon.tag == "input":
+        if icon.attrs.get("type") not in ("checkbox", "radio"):
+            return ""
+        return _TICK if "checked" in icon.attrs else _CROSS if "disabled" in icon.attrs else ""
+    if icon.tag in ("iframe", "video", "audio", "embed", "object", "source", "textarea", "hr"):
+        return ""
+    path = [icon]
+    while path[-1].mem_id != cell.mem_id and (parent := path[-1].parent) is not None:
+        path.append(parent)
+    stated = _stated_label(path)
+    name = next(filter(None, map(_icon_name, path)), "")
+    if icon.tag == "img" and not _is_icon_image(icon, stated, name):
+        return ""
+    if stated:
+        return stated
+    if any(node.tag == "button" for node in path):
+        return ""
+    words = set(name.split())
+    sign = next((sign for sign, known in _SIGNS if not words.isdisjoint(known.split())), "")
+    colour = _COLOUR.search(" ".join(node.attrs.sget("class") for node in path[:2]))
+    if sign or icon.mem_id == cell.mem_id:
+        return sign
+    if name and icon.tag != "img":
+        return f"({colour[0]} {name} icon)" if colour else f"({name} icon)"
+    if icon.tag in ("svg", "img") or (icon.text(strip=True) and not _is_spoken(icon)):
+        # Nothing says what it shows, but a reader can still tell which cells are alike.
+        number = shapes.setdefault(icon.html or "", len(shapes) + 1)
+        return f"({colour[0]} icon {number})" if colour else f"(icon {number})"
+    return ""
+
+
+def _stated_label(path: list[LexborNode]) -> str:
+    title = path[0].css_first("title") if path[0].tag == "svg" else None
+    labels = [node.attrs.sget(name) for node in path for name in _LABELS]
+    labels.insert(1, title.text() if title else "")
+    return next(filter(None, map(_short, labels)), "")
+
+
+def _is_icon_image(image: LexborNode, label: str, name: str) -> bool:
+    """A photograph stays an image, and a spacer stays nothing."""
+    if {image.attrs.get("width"), image.attrs.get("height")} & {"0", "1", "2"}:
+        return False
+    if is_icon_sized(image) or "emoji" in image.attrs.sget("class"):
+        return "spacer" not in name
+    words = set(name.split()) - {"icon", "green", "red", "mark", "circle", "small"}
+    return label.lower() in _SIGN_WORDS or bool(words and words <= _SIGN_WORDS)
+
+
+def _icon_name(node: LexborNode) -> str:
+    """Return the words by which a page's code calls an icon, such as `check circle`."""
+    attributes = node.attrs
+    names = [attributes.sget(name) for name in _NAMES if node.tag not in ("td", "th", "a", "div")]
+    if node.tag == "img" and not (source := attributes.sget("src")).startswith("data:"):
+        names.append(source.partition("?")[0].rpartition("/")[2].rpartition(".")[0])
+    if node.tag == "svg" and (use := node.css_first("use")):
+        target = use.attributes.get("href") or use.attributes.get("xlink:href") or ""
+        names.append(target.rpartition("#")[2])
+    for name in attributes.sget("class").split():
+        found = _ICON_CLASS.fullmatch(name[:_MAX_LABEL_CHARS])
+        if found and not _VARIANT.fullmatch(core := found[1] or found[2] or found[3]):
+            names.append(core)
+        elif name in ("yes", "no", "check", "checkmark", "tick", "cross"):
+            names.append(name)
+    words = (word.lower() for word in _WORD.findall(" ".join(names)[:_MAX_LABEL_CHARS]))
+    return " ".join(dict.fromkeys(word for word in words if word != "icon"))
