@@ -10,6 +10,7 @@ from outrider_lib_html import (
     base_url,
     declared_types,
     keep_visible,
+    note_targets,
     parse,
     read_links,
     read_metadata,
@@ -24,9 +25,14 @@ from .content import choose
 from .entries import keep_terms, mark_entries
 from .frames import frameset, own_frames
 from .headings import demote_callouts, keep_headings
+from .headline import keep_headline
+from .link_lists import keep_link_lists
 from .menus import shorten_menus
+from .products import keep_product
 from .redirects import script_target
 from .regions import CHROME, regions_of
+from .selection import Selection
+from .supplements import keep_captions, keep_footnotes, keep_infoboxes
 from .threads import keep_posts, mark_posts
 from .walker import Walker
 from .walls import Signs, is_thin
@@ -74,6 +80,16 @@ def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
     return [node for node in nodes if not is_inside_another(node)]
 
 
+def _complete(page: Selection, title: str, declared: list[str], notes: list[range]) -> None:
+    """Add what readers need, but the classifier was taught to leave out."""
+    start = keep_headline(page, title)
+    keep_captions(page, start)
+    keep_infoboxes(page, start)
+    keep_footnotes(page, notes)
+    keep_link_lists(page)
+    keep_product(page, start, declared)
+
+
 def convert(html: str, url: str, view: View) -> Document:
     tree = parse(html)
     base = base_url(tree, url)
@@ -112,6 +128,9 @@ def convert(html: str, url: str, view: View) -> Document:
     if view.scope == "main" and not view.selector:
         kept = choose(blocks, walker.boxes, title, declared)
         keep_posts(blocks, walker.boxes, kept)
+        if any(kept):
+            notes = [walker.anchors[name] for name in note_targets(tree) if name in walker.anchors]
+            _complete(Selection(blocks, walker.boxes, regions, kept), title, declared, notes)
         keep_terms(blocks, entries, kept)
         keep_headings(blocks, regions, kept)
         for block, keep in zip(blocks, kept, strict=True):

@@ -4,6 +4,7 @@ from . import inline
 from .head import base_url, declared_types, meta_tags, read_links, read_metadata, refresh_target
 from .images import image_url
 from .maths import FORMULA
+from .notes import note_targets
 from .paragraphs import paragraphs
 from .tables import Grid, holds_data, markdown_table, own_rows, read_grid
 from .text import visible_text
@@ -22,6 +23,7 @@ __all__ = [
     "keep_visible",
     "markdown_table",
     "meta_tags",
+    "note_targets",
     "own_rows",
     "paragraphs",
     "parse",

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from .notes import is_note
 from .rules import select_rules
 
 _GONE = re.compile(
@@ -36,7 +37,7 @@ _UTILITIES = (
     ".hidden, .d-none, .is-hidden, .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
 )
 _RESPONSIVE = re.compile(r"[\w\]]:(?:block|flex|grid|inline|table|contents)|\bd-(?:sm|md|lg|xl)-")
-_CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
+_CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "popovertarget", "href")
 _STREAMED = re.compile(r"S:[0-9a-f]+")
 _MAX_RULES = 400
 _CLOAK_CHARS = 100
@@ -145,7 +146,9 @@ def _may_hide(body: str) -> bool:
 
 
 def _controlled_ids(tree: LexborHTMLParser) -> set[str]:
-    controls = tree.css('[aria-controls], [data-target], [data-bs-target], [data-tab], [href^="#"]')
+    controls = tree.css(
+        '[aria-controls], [data-target], [data-bs-target], [data-tab], [popovertarget], [href^="#"]'
+    )
     return {
         target.lstrip("#")
         for control in controls
@@ -170,6 +173,8 @@ def _revealable(node: LexborNode, controlled: set[str]) -> bool:
     if "aria-labelledby" in attributes or attributes.get("data-state") in ("closed", "inactive"):
         return True
     if _STREAMED.fullmatch(attributes.get("id") or "") or _follows_toggle(node):
+        return True
+    if is_note(node, controlled):
         return True
     own = f"{attributes.get('class')} {attributes.get('id')}"
     if node.tag == "span":
