@@ -182,3 +182,14 @@ def test_each_passage_lies_in_one_post_and_names_its_author():
         found = [each for each in passages(markdown) if word in markdown[each.start : each.end]]
         assert found
         assert all(each.heading.split(" > ")[-1].startswith(f"{name} · ") for each in found)
+
+
+@pytest.mark.parametrize(("note", "author"), [("last post by", "ann"), ("with", "unknown author")])
+def test_another_member_named_above_a_post_is_not_its_author(note, author):
+    other = f"<span>{note} <a href='/members/zed'>zed</a></span>"
+    html = "".join(
+        f"<div class='post'>{above}<a href='/members/{name}'>{name}</a>"
+        f"<div class='post-body'>{PROSE}</div></div>"
+        for above, name in ((other, "ann"), ("", "bo"), ("", "cy"))
+    )
+    assert [line for _, line in bylines(read(html))] == [author, "bo", "cy"]

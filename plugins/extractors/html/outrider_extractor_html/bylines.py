@@ -19,7 +19,7 @@ _UNRELATED = re.compile(
 )
 _UNRELATED_TEXT = re.compile(
     r"\W*(?:(?:last )?(?:edited|modified|updated|seen|active|visit)|join(?:ed| date)|registered"
-    r"|(?:member|user) since|(?:in )?reply(?:ing)? to|liked by|thanked by)\b",
+    r"|(?:member|user) since|(?:in )?reply(?:ing)? to|liked by|thanked by|la(?:te)?st (?:post|reply))\b",
     re.I,
 )
 _PROFILE = re.compile(
@@ -158,10 +158,14 @@ def _author(parts: Sequence[Part]) -> str:
     # A panel about the author begins with the name.
     panel = (p.text for p in beside if p.in_profile and p.is_before and p.text and _is_leaf(p))
     top = next(panel, None)
+    profiles = [p for p in links if _PROFILE_URL.search(p.get("href")) and len(p.text) > 1]
+    profiles = [part for part in profiles if part.in_profile] or profiles
+    if len({part.get("href") for part in profiles if part.is_before}) > 1:
+        profiles = []
     for marked in (
         [part for part in named if _USER_NAME.search(part.words) and _is_leaf(part)],
         [part for part in links if _AUTHOR.search(part.get("class"))],
-        [part for part in links if _PROFILE_URL.search(part.get("href")) and len(part.text) > 1],
+        profiles,
         [part for part in named if part.words.endswith(" author ") and _is_leaf(part)],
         [part for part in named if part.node.tag in ("a", "b", "strong") and part.text == top],
     ):

@@ -38,6 +38,7 @@ _BOARD_FACTOR = 4
 _SENTENCE_CHARS = 60
 _NO_PROSE = frozenset("a nav header aside dialog h1 script style noscript template".split())
 _NOTE_CHARS = 200
+_SIDEBARS = frozenset(("side", "sidebar"))
 _SIGNATURE = re.compile(r" (?:signature|sig|author|user|profile|postprofile|poster|parent) ")
 
 
@@ -81,15 +82,16 @@ def _is_listing(posts: Sequence[Post]) -> bool:
     """Reviews are named so, and teasers have titles that lead to different pages."""
     sample = posts[:10]
     names = " ".join(sample[-1].root.attrs.sget(name) for name in ("class", "itemprop", "itemtype"))
-    titles = (post.root.css_first(":is(h1, h2, h3) a[href]") for post in sample)
+    links = (post.root.css_first(":is(h1, h2, h3) a[href]") for post in sample)
     authors = {post.byline.author for post in sample}
-    texts = {title.text(strip=True).removeprefix("Re: ") for title in titles if _leaves(title)}
+    titles = (link for link in links if link is not None and _leads_away(link))
+    texts = {title.text(strip=True).removeprefix("Re: ") for title in titles}
     is_titled = len(texts - authors) > max(len(sample) / 2, 1)
     return is_titled or bool(_REVIEW.search(words_of(names)))
 
 
-def _leaves(link: LexborNode | None) -> bool:
-    return link is not None and not re.search(r"#|[?&]p(?:id)?=\d+&", link.attrs.sget("href"))
+def _leads_away(link: LexborNode) -> bool:
+    return not re.search(r"#|[?&]p(?:id)?=\d+&", link.attrs.sget("href"))
 
 
 def _follow_article(tree: LexborHTMLParser, posts: Sequence[Post], limit: int) -> bool:
@@ -160,7 +162,9 @@ def _drop_notes(blocks: list[Block], boxes: list[Box], kept: list[bool], first: 
         elif box.names.endswith(_ROOT):
             place = "post"
         elif place == "post" and _SIGNATURE.search(words_of(box.names)):
-            place = "signature"
+            place = "aside"
+        elif not _SIDEBARS.isdisjoint(box.names.split()):
+            place = "body" if place == "body" else "aside"
         places.append(place)
     for index, block in enumerate(blocks):
         place = places[block.box]
@@ -168,7 +172,7 @@ def _drop_notes(blocks: list[Block], boxes: list[Box], kept: list[bool], first: 
         if is_title or place in ("page", "body"):
             continue
         is_note = len(block.text) < _NOTE_CHARS and block.kind not in ("code", "table", "image")
-        if place == "signature" or is_note:
+        if place == "aside" or is_note:
             kept[index] = False
             if block.kind == "heading":
                 # As a heading, it would be brought back for the post under it.
