@@ -79,6 +79,12 @@ def test_icon_cells_differ(yes, no, values):
     assert whole(html).endswith(f"| Alerts | {values[0]} | {values[1]} |")
 
 
+def test_icons_in_a_table_made_of_roles():
+    cells = ("<svg></svg>", "Alerts", "<i class='fa fa-check'></i>")
+    row = "".join(f"<div role=cell>{cell}</div>" for cell in cells)
+    assert whole(f"<div role=table><div role=row>{row}</div></div>") == "Alerts\n\n✓"
+
+
 def test_a_photograph_in_a_cell_stays_an_image():
     html = "<table><tr><th>Kit<th>Photo<tr><td>Gauge<td><img src=check-valve.jpg alt=Valve></table>"
     assert "![Valve](https://a.test/check-valve.jpg)" in whole(html)
@@ -114,6 +120,7 @@ def test_a_first_row_of_plain_cells(rows, has_header):
         ("<audio src=a.mp3 aria-label=Talk></audio>", "[Talk](https://a.test/a.mp3)"),
         ("<object data=a.pdf><embed src=a.pdf></object>", "[Embedded file](https://a.test/a.pdf)"),
         ("<lite-youtube videoid=abc></lite-youtube>", "[Video](https://www.youtube.com/watch?v=abc)"),
+        ("<object data=/icon/star.svg></object>", None),
         ("<iframe src=/t width=1 height=1></iframe>", None),
         ("<iframe src=//ad.doubleclick.net/x></iframe>", None),
         ("<div class=ad-slot><iframe src=/x></iframe></div>", None),

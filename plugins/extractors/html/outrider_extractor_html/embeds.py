@@ -18,7 +18,8 @@ _CLUTTER_URL = re.compile(
     r"doubleclick\.|googlesyndication|googletagmanager|adsystem|adnxs|criteo|taboola|outbrain"
     r"|//ads?\.|/(?:ads?|adserver|adframe|pixel|beacon)[/.?]|captcha|challenges\.cloudflare"
     r"|facebook\.com/(?:tr\b|(?:v[\d.]+/)?plugins/(?:like|share|page|comments))"
-    r"|(?:tweet|follow)_button|widgets\.wp\.com|disqus\.com|jetpack\.wordpress|comment[-/]i?frame",
+    r"|(?:tweet|follow)_button|widgets\.wp\.com|disqus\.com|jetpack\.wordpress|comment[-/]i?frame"
+    r"|/icons?/[^?]*\.svg",
     re.I,
 )
 _CLUTTER_NAME = re.compile(

@@ -33,14 +33,20 @@ _MAX_ELEMENTS = 20
 
 
 def label_icons(tree: LexborHTMLParser) -> None:
-    for table in tree.css("table, [role=table], [role=grid]"):
-        is_table = table.tag == "table"
-        cells = own_cells(table) if is_table else table.css("[role=cell], [role=gridcell]")
-        wordless = [(cell, parts) for cell in cells if (parts := _parts(cell)) is not None]
-        if wordless and (not is_table or holds_data(table)):
-            shapes: dict[str, int] = {}
-            for cell, parts in wordless:
-                _label_cell(tree, cell, parts, shapes)
+    for table in tree.css("table"):
+        if (wordless := _wordless(own_cells(table))) and holds_data(table):
+            _label_cells(tree, wordless)
+    _label_cells(tree, _wordless(tree.css("[role=cell]:not(td), [role=gridcell]:not(td)")))
+
+
+def _wordless(cells: list[LexborNode]) -> list[tuple[LexborNode, list[LexborNode]]]:
+    return [(cell, parts) for cell in cells if (parts := _parts(cell))]
+
+
+def _label_cells(tree: LexborHTMLParser, cells: list[tuple[LexborNode, list[LexborNode]]]) -> None:
+    shapes: dict[str, int] = {}
+    for cell, parts in cells:
+        _label_cell(tree, cell, parts, shapes)
 
 
 def _parts(cell: LexborNode) -> list[LexborNode] | None:
@@ -127,6 +133,9 @@ def _label(icon: LexborNode, cell: LexborNode, shapes: dict[str, int]) -> str:
     colour = _COLOUR.search(" ".join(node.attrs.sget("class") for node in path[:2]))
     if sign or icon.mem_id == cell.mem_id:
         return sign
+    if _opens_row(cell) and not colour:
+        # It only decorates the row's name.
+        return ""
     if name and icon.tag != "img":
         return f"({colour[0]} {name} icon)" if colour else f"({name} icon)"
     if icon.tag in ("svg", "img") or (icon.text(strip=True) and not _is_spoken(icon)):
@@ -134,6 +143,13 @@ def _label(icon: LexborNode, cell: LexborNode, shapes: dict[str, int]) -> str:
         number = shapes.setdefault(icon.html or "", len(shapes) + 1)
         return f"({colour[0]} icon {number})" if colour else f"(icon {number})"
     return ""
+
+
+def _opens_row(cell: LexborNode) -> bool:
+    before = cell.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    return before is None
 
 
 def _stated_label(path: list[LexborNode]) -> str:

@@ -69,6 +69,7 @@ def _rules(
 ) -> Iterator[_Rule]:
     """Find the rules that always hold: none under `@media`, and none for a state like `:hover`."""
     depth = position = opening = 0
+    values: dict[int, str] = {}
     for found in declaration.finditer(css):
         if wanted and not wanted.search(found[1]):
             continue
@@ -76,12 +77,13 @@ def _rules(
         depth += css.count("{", position, start) - css.count("}", position, start)
         opening = max(opening, css.rfind("{", position, start))
         position = start
-        if depth != 1 or css[start - 1] == "-":
-            continue
+        if depth == 1 and css[start - 1] != "-":
+            values[opening] = found[1].strip()
+    for opening, value in values.items():
         before = css[max(opening - _MAX_RULE_CHARS, 0) : opening]
         for part in before.rpartition("}")[2].rpartition(";")[2].split(","):
             if simple := _SELECTOR.fullmatch(" ".join(part.split())):
-                yield _Rule(simple[0], frozenset(_NAME.findall(simple[1])), found[1].strip())
+                yield _Rule(simple[0], frozenset(_NAME.findall(simple[1])), value)
 
 
 def _matches(tree: LexborHTMLParser, selectors: list[str]) -> list[LexborNode]:
