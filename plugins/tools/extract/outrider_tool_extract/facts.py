@@ -11,10 +11,9 @@ from selectolax.lexbor import LexborNode
 
 from outrider import Json
 from outrider_lib_core.evidence import terms
-from outrider_lib_html import image_url
 
 from . import product
-from .source import Source, listed, text_of
+from .source import Source, listed, text_of, words_of
 from .structures import labelled_values
 
 _SAME = [
@@ -38,6 +37,7 @@ _FILLER = frozenset(
 _ANOTHER_VALUE = frozenset(
     terms("old was original previous list label icon min max shipping count")
 )
+_FRAME = "Organization|WebSite|WebPage|Breadcrumb|Person|Image|List|Navigation"
 _NAMING = ("itemprop", "aria-label", "data-testid", "data-field", "data-label", "name", "id")
 
 
@@ -49,6 +49,9 @@ class Fact:
     trust: float
     machine: bool = False
     """The value was written for programs, so a point in it is a decimal point."""
+    is_column: bool = False
+    is_exact: bool = False
+    """It answers only to its whole name: `price-per-kg` is not the price."""
 
 
 @lru_cache(maxsize=20_000)
@@ -67,6 +70,13 @@ def fit(field: str, name: str) -> float:
     return len(wanted) / len(given) + 0.05 * literal
 
 
+def _least_fit(fact: Fact) -> float:
+    """A label with further words names something else; a class or a path only says more."""
+    if fact.is_exact:
+        return 1.0
+    return 0.5 if fact.is_column or fact.origin.startswith(("class", "json", "micro")) else 0.66
+
+
 class Facts:
     def __init__(self, facts: Iterator[Fact]) -> None:
         self._by_word: dict[str, list[Fact]] = defaultdict(list)
@@ -80,9 +90,7 @@ class Facts:
             (closeness * fact.trust, fact)
             for name in names
             for fact in self._by_word.get(min(_words(name), default=""), ())
-            # A label with further words names something else; a class or a path only says more.
-            if (closeness := fit(name, fact.name))
-            >= (0.5 if fact.origin.startswith(("class", "json", "micro")) else 0.66)
+            if (closeness := fit(name, fact.name)) >= _least_fit(fact)
         ]
         return [fact for _, fact in sorted(scored, key=lambda pair: -pair[0])]
 
@@ -105,6 +113,8 @@ def in_element(root: LexborNode, source: Source) -> Iterator[Fact]:
     for pair in labelled_values(root):
         yield Fact(pair["key"], pair["value"], f"{pair['source']} {pair['key']!r}", 0.9)
     for node in root.css(f":is([class], {', '.join(f'[{name}]' for name in _NAMING)})"):
+        if node.mem_id in source.pop_ups:
+            continue
         given = node.attributes
         if node.tag in ("del", "s", "input", "form", "label", "body") or node.css_first(
             "table, del, s"
@@ -115,8 +125,8 @@ def in_element(root: LexborNode, source: Source) -> Iterator[Fact]:
             *filter(None, map(given.get, _NAMING)),
         ]:
             yield Fact(name, node, f"class {name!r}", 0.7)
-    if heading := root.css_first("h1") or root.css_first("h2, h3, h4, h5, a[href], strong, b"):
-        yield Fact("name", text_of(heading), "heading", 0.72 if heading.tag == "h1" else 0.3)
+    if heading := root.css_first("h1, h2, h3, h4, h5") or root.css_first("a[href], strong, b"):
+        yield Fact("name", text_of(heading), "heading", 0.3)
     for heading in root.css("h2, h3, h4"):
         after = heading.next
         while after is not None and not after.is_element_node:
@@ -125,35 +135,28 @@ def in_element(root: LexborNode, source: Source) -> Iterator[Fact]:
             yield Fact(text_of(heading), after, f"section {text_of(heading)[:40]!r}", 0.6)
 
 
-def in_card(card: LexborNode, source: Source) -> Iterator[Fact]:
-    yield from in_element(card, source)
-    for key, value in card.attributes.items():
-        if key.startswith("data-") and value:
-            yield Fact(key[5:], value, f"attribute {key}", 0.5, machine=True)
-    if link := card.css_first(":is(h2, h3, h4) a[href]") or card.css_first("a[href]"):
-        yield Fact("url", source.link(link.attrs.get("href")), "link", 0.8)
-    if image := card.css_first("img"):
-        yield Fact("image", source.link(image_url(image, source.base)), "image", 0.8)
-    if time := card.css_first("time"):
-        yield Fact("date", time.attrs.get("datetime") or text_of(time), "time", 0.6)
-    if paragraphs := [text_of(node) for node in card.css("p") if len(text_of(node)) > 30]:
-        yield Fact("description", paragraphs[0], "paragraph", 0.3)
-    for price in product.seen_prices(card, None)[:1]:
-        yield Fact("price", f"{price.amount_text} {price.currency or ''}".strip(), "price", 0.3)
-
-
 def in_page(source: Source) -> Iterator[Fact]:
     own = {id(thing) for _, thing in product.products(source)}
     for syntax, depth, thing in source.things:
         kind = str(next(iter(listed(thing.get("@type"))), ""))
-        is_frame = re.search("Organization|WebSite|WebPage|Breadcrumb|Person|Image|List", kind)
+        is_frame = re.search(_FRAME, kind)
+        # A video is the page's subject only if the page has its name.
+        if (
+            re.search("Video|Audio|Media", kind)
+            and words_of(thing.get("name")) not in source.heading
+        ):
+            continue
         if not depth and (id(thing) in own or "Product" not in kind):
-            yield from in_markup(thing, f"{syntax} {kind}", 0.4 if is_frame else 1.0)
+            trust = 1.01 if id(thing) in own else 0.4 if is_frame else 1.0
+            yield from in_markup(thing, f"{syntax} {kind}", trust)
     for name, content in source.meta.items():
         yield Fact(name.replace(":", " "), content, f"meta {name}", 0.65, machine=True)
     if isinstance(offer := (product.price(source) or [None])[0], dict):
         yield Fact("price", offer["amount"], "price", 0.8, machine=True)
     yield Fact("url", source.address, "address", 0.8)
-    yield Fact("title", source.heading, "heading", 0.5)
-    if source.seen.body:
-        yield from in_element(source.seen.body, source)
+    # Many an element has the class "title" or "name"; the page's own is its heading.
+    yield Fact("name", source.heading, "heading", 0.75)
+    for fact in in_element(source.seen.body, source) if source.seen.body else ():
+        is_name = isinstance(fact.value, str) and fit("name", fact.name) >= 1
+        if not (is_name and source.pop_up_text.holds(fact.value)):
+            yield fact

@@ -1,8 +1,7 @@
 """Fill a caller's schema from a page. A value that does not fit its field is not taken."""
 
+import math
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +11,10 @@ from outrider import Json
 from outrider_lib_html import image_url
 from outrider_lib_schemas import fits, leaves, step
 
-from .facts import Fact, Facts, fit, in_card, in_markup, in_page
+from .facts import Fact, Facts, fit, in_markup, in_page
 from .lookup import Finding, Lookup
+from .rows import Group, Groups, declared
 from .source import Source, listed, text_of, words_of
-from .structures import tables
 from .values import date_in, decimal_mark, machine_number, number_in, truth_in
 
 _CANDIDATES, _TRIAL_ROWS = 12, 4
@@ -30,6 +29,8 @@ class Filler:
     def __init__(self, source: Source, schema: Json) -> None:
         self._source, self._schema = source, schema
         self._lookup = Lookup(source.markdown, schema, source.anchor)
+        self._groups = Groups(source)
+        self._doubts: dict[str, str] = {}
 
     @cached_property
     def _decimal_mark(self) -> str:
@@ -37,7 +38,10 @@ class Filler:
         return decimal_mark(root.attrs.sget("lang").lower(), root.text()) if root else ""
 
     def fill(self) -> Filled:
-        return self._value("", self._schema, Facts(in_page(self._source)), "", top=True)
+        filled = self._value("", self._schema, Facts(in_page(self._source)), "", top=True)
+        for pointer, reason in self._doubts.items():
+            self._source.warnings.append(f"No list for `{pointer or '/'}`: {reason}.")
+        return filled
 
     def _value(self, name: str, schema: Json, facts: Facts, pointer: str, *, top: bool) -> Filled:
         """`top` is true for the page, and false inside a row or a card."""
@@ -51,13 +55,12 @@ class Filler:
         if schema["type"] == "array":
             if finding and finding.value:
                 found = [Fact(name, _items(finding.value), finding.origin, 1), *found]
-            rows = self._rows if schema["items"]["type"] == "object" else self._list
-            items, provenance = rows(schema["items"], found, pointer, top=top)
-            items = (
-                [*dict.fromkeys(items)]
-                if schema.get("uniqueItems") and rows == self._list
-                else items
-            )
+            if schema["items"]["type"] == "object":
+                items, provenance = self._rows(name, schema["items"], found, pointer, top=top)
+            else:
+                items, provenance = self._list(schema["items"], found, pointer)
+                if schema.get("uniqueItems"):
+                    items = [*dict.fromkeys(items)]
             items = items[: schema.get("maxItems")]
             return (
                 (items, provenance)
@@ -143,9 +146,7 @@ class Filler:
         text = re.sub(rf"^{re.escape(name)} ?: ?", "", text_of(node), flags=re.I)
         return text if len(text) <= _MAX_CLASS_TEXT else None
 
-    def _list(
-        self, schema: Json, found: list[Fact], pointer: str, *, top: bool
-    ) -> tuple[list[Any], Json]:
+    def _list(self, schema: Json, found: list[Fact], pointer: str) -> tuple[list[Any], Json]:
         for fact in found:
             given: list[Any] = listed(fact.value)
             if isinstance(fact.value, LexborNode):
@@ -166,78 +167,57 @@ class Filler:
                 return kept, {pointer: fact.origin}
         return [], {}
 
-    @cached_property
-    def _groups(self) -> list[tuple[str, list[Any]]]:
-        """Everything that repeats: the rows of a table, things of a type, and cards."""
-        groups: list[tuple[str, list[Any]]] = [
-            (f"table {n}", t["rows"]) for n, t in enumerate(tables(self._source.seen), 1)
-        ]
-        typed: dict[str, list[Any]] = defaultdict(list)
-        for syntax, _, thing in self._source.things:
-            typed[f"{syntax} {thing.get('@type')}"].append(thing)
-        cards: dict[object, list[Any]] = defaultdict(list)
-        chrome = {
-            node.mem_id for node in self._source.seen.css(":is(nav, footer, body > header) *")
-        }
-        for node in self._source.seen.css(
-            ":is(li, article, div[class], section[class], a[class], tr[class]):has(> *)"
-        ):
-            if node.mem_id not in chrome and (parent := node.parent) is not None:
-                cards[
-                    parent.tag,
-                    parent.attrs.sget("class"),
-                    node.tag,
-                    node.attrs.sget("class").partition(" ")[0],
-                ].append(node)
-        groups += [
-            (name, things)
-            for name, things in typed.items()
-            if len(things) > 1 and "Item" not in name
-        ]
-        return groups + [("cards", nodes) for nodes in cards.values() if len(nodes) > 1]
+    def _row(self, schema: Json, group: Group, row: Any, pointer: str) -> Filled:
+        return self._value("", schema, Facts(group.facts(row)), pointer, top=False)
 
-    def _facts(self, origin: str, row: Any) -> Iterator[Fact]:
-        if isinstance(row, LexborNode):
-            return in_card(row, self._source)
-        if origin.startswith("table"):
-            return (
-                Fact(header, value, f"class {origin}, column {header!r}", 1)
-                for header, value in row.items()
-            )
-        return in_markup(row, origin)
+    def _coverage(self, schema: Json, group: Group) -> int:
+        """Return how many fields a row of the group usually fills."""
+        sample = group.rows[:: math.ceil(len(group.rows) / _TRIAL_ROWS)]
+        trial = [self._row(schema, group, row, "/")[0] for row in sample]
+        filled = sum(value is not None for data in trial for _, value in leaves(data))
+        return round(filled / len(trial))
+
+    def _best_group(self, schema: Json, groups: list[Group]) -> Group | None:
+        needed = max(len(schema["properties"]) / 2, 1)
+        ranked = []
+        for group in groups:
+            if (coverage := self._coverage(schema, group)) >= needed:
+                ranked.append((coverage, group))
+        if not ranked:
+            return None
+        # A side list that fills one more field does not displace the page's own.
+        main = max((group for _, group in ranked), key=lambda group: group.score)
+
+        def competes(group: Group) -> bool:
+            if group is main or group.is_named or not main.score:
+                return True
+            return not group.score and 2 * len(group.rows) > len(main.rows)
+
+        def merit(pair: tuple[int, Group]) -> tuple[int, bool, bool, int]:
+            coverage, group = pair
+            return coverage, group.is_named, group.score > 0, len(group.rows)
+
+        return max((pair for pair in ranked if competes(pair[1])), key=merit)[1]
 
     def _rows(
-        self, schema: Json, found: list[Fact], pointer: str, *, top: bool
+        self, name: str, schema: Json, found: list[Fact], pointer: str, *, top: bool
     ) -> tuple[list[Any], Json]:
-        def row(origin: str, given: Any, at: str) -> Filled:
-            return self._value("", schema, Facts(self._facts(origin, given)), at, top=False)
-
-        def coverage(group: tuple[str, list[Any]]) -> tuple[float, bool, int]:
-            trial = [row(group[0], given, "/")[0] for given in group[1][:_TRIAL_ROWS]]
-            filled = sum(value is not None for data in trial for _, value in leaves(data)) / len(
-                trial
-            )
-            return round(filled), group in named, len(group[1])
-
-        named = [
-            (f.origin, listed(f.value))
-            for f in found
-            if f.value and all(isinstance(v, dict) for v in listed(f.value))
-        ]
-        groups = [*named, *(self._groups if top else [])]
-        best = max(groups, key=coverage, default=None)
-        if best is None or coverage(best)[0] < max(len(schema["properties"]) / 2, 1):
+        groups = declared(name, found)
+        if top:
+            groups += self._groups.candidates(name, schema)
+        best = self._best_group(schema, groups)
+        if best is None:
+            if top:
+                self._doubts[pointer] = self._groups.why_none()
             return [], {}
+        self._doubts.pop(pointer, None)
         items: list[Any] = []
         provenance: Json = {}
-        for given in best[1]:
-            data, origins = row(best[0], given, step(pointer, len(items)))
+        for row in best.rows:
+            data, origins = self._row(schema, best, row, step(pointer, len(items)))
             if origins:
                 items.append(data)
-                provenance |= {
-                    at: origin.removeprefix("class ") if "table" in best[0] else origin
-                    for at, origin in origins.items()
-                }
+                provenance |= origins
         return items, provenance
 
 

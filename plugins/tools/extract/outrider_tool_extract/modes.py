@@ -33,6 +33,13 @@ def extract(markup: Markup, request: ExtractRequest) -> Json:
     if markup.document and request.mode == "metadata":
         return {"data": {"title": markup.document.title} | markup.document.details.metadata}
     source = Source(markup)
+    reply = _run_mode(source, markup, request)
+    if source.warnings:
+        reply["warnings"] = [*reply.get("warnings", ()), *dict.fromkeys(source.warnings)]
+    return reply
+
+
+def _run_mode(source: Source, markup: Markup, request: ExtractRequest) -> Json:
     if request.named_schema:
         return fill_named(source, request.named_schema)
     if request.schema:
@@ -70,7 +77,7 @@ def _selected(source: Source, request: ExtractRequest) -> Json:
 
 
 def _tables(source: Source) -> list[Json]:
-    found = structures.tables(source.seen)
+    found = structures.tables(source)
     if not found:
         hint = "Try mode `structured`, or a schema."
         raise OutriderError(

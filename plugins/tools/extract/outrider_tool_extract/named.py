@@ -153,8 +153,6 @@ def _product(source: Source) -> NamedFiller:
     for name, found in (("price", product.price(source)), ("sku", product.sku(source))):
         if found:
             filler.put(name, *found)
-    if "price" in filler.data:
-        filler.put("sku", product.code_in_address(source), "address")
     filler.declared("brand", "brand", "manufacturer")
     filler.tagged("brand", "product:brand", "og:brand")
     filler.labelled(brand="brand|manufacturer|marke|marque|marca")

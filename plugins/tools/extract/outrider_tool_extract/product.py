@@ -24,7 +24,7 @@ _NOT_CURRENT = re.compile(
 )
 # Words that mark the figure after them as the price to pay, or as some other amount.
 _TO_PAY = re.compile(
-    r"(?:now|sale|our price|special price|current bid|jetzt"
+    r"(?:now|sale|sale price|current price|our price|special price|current bid|jetzt"
     r"|特價|特价|最低價|售價|价格|価格)\W*(?:\d+ ?折\W*)?$",
     re.I,
 )
@@ -52,7 +52,7 @@ _CODE_LABEL = re.compile(
     r"[\s:：#№.]{1,40}((?=[\w./-]{0,30}\d)[A-Za-z0-9][\w./-]{1,40}(?<![./-]))",
     re.I,
 )
-_CODE_IN_ADDRESS = re.compile(r"(?:[/_-]|[?&](?:p|product_?|item_?)?id=)(\d{5,14})(?:\.html?|/)?$")
+_ID_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-id", "data-productid", "data-pid")
 _CURRENCIES = {
     "€": "EUR",
     "£": "GBP",
@@ -64,6 +64,10 @@ _CURRENCIES = {
 }
 _AWAY = ("a", "nav", "header", "footer")
 _ANCESTORS = 12
+
+
+def has_amount(text: str) -> bool:
+    return bool(_AMOUNT.search(text))
 
 
 def products(source: Source) -> list[tuple[str, Json]]:
@@ -230,9 +234,15 @@ def sku(source: Source) -> Found | None:
         for syntax, product in products(source)
     ]
     declared.append((source.meta.get("product:retailer_item_id", ""), "meta"))
+    declared.append((_stated_id(source), "page"))
     return next((pair for pair in declared if pair[0]), None)
 
 
-def code_in_address(source: Source) -> str | None:
-    found = _CODE_IN_ADDRESS.search(source.address)
-    return found[1] if found else None
+def _stated_id(source: Source) -> str:
+    """Recommended products state their ids too. The page's own is the one that its address has."""
+    in_address = set(re.findall(r"[^\W_]{4,}", source.address))
+    for name in _ID_ATTRIBUTES:
+        for node in source.served.css(f"[{name}]"):
+            if (code := node.attrs.sget(name)) in in_address and not code.isalpha():
+                return code
+    return ""

@@ -184,5 +184,5 @@ async def _with_model(call: Call, markup: Markup, schema: Json, reply: Json) -> 
         text = await anyio.to_thread.run_sync(_relevant_text, heading, markdown, schema)
         data, provenance = await fill_gaps(call, schema, reply["data"], text)
     except OutriderError as error:
-        return {"warnings": [fallback_note(error)]}
+        return {"warnings": [*reply.get("warnings", ()), fallback_note(error)]}
     return {"data": data, "provenance": reply["provenance"] | provenance}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
@@ -11,9 +10,13 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from outrider import Json, Page, join_url
+from outrider_lib_core.evidence import without_targets
 from outrider_lib_html import base_url, is_heavy, keep_visible, meta_tags, parse
 
+from . import regions
 from .documents import to_html
+from .jsonld import read_block
+from .phrases import Phrases
 
 NOWHERE = "https://unknown.invalid/"
 """The base of markup whose address is not known."""
@@ -21,6 +24,7 @@ NOWHERE = "https://unknown.invalid/"
 _BLOCKS = "p, div, li, td, th, dt, dd, tr, br, h1, h2, h3, h4, h5, h6, pre, section, label, button, option"
 _NAMING = ("name", "@value", "text", "value", "url")
 _MAX_DEPTH = 30
+_MAX_NAMED_BLOCKS = 3
 _HTML_PER_MARKDOWN = 3
 _HEAVY_MARKDOWN = 100_000
 
@@ -96,6 +100,7 @@ class Source:
         if markup.document:
             self.html = to_html(markup.markdown, markup.document.title)
         self.anchor = markup.anchor
+        self.warnings: list[str] = []
         self.url = markup.url or NOWHERE
         self.served = parse(self.html)
         self.meta = meta_tags(self.served)
@@ -132,10 +137,37 @@ class Source:
         return tree
 
     @cached_property
-    def heading(self) -> str:
-        found = (
-            text_of(node) for node in self.seen.css("main h1, article h1") + self.seen.css("h1")
+    def pop_ups(self) -> set[int]:
+        return regions.pop_ups(self.seen)
+
+    @cached_property
+    def pop_up_text(self) -> Phrases:
+        outermost = (
+            node
+            for node in self.seen.css("body *")
+            if node.mem_id in self.pop_ups
+            and node.parent
+            and node.parent.mem_id not in self.pop_ups
         )
+        return Phrases(" ".join(map(text_of, outermost)))
+
+    @cached_property
+    def landmarks(self) -> set[int]:
+        return regions.landmarks(self.seen)
+
+    @cached_property
+    def named_chrome(self) -> set[int]:
+        return regions.named_chrome(self.seen)
+
+    @cached_property
+    def main_text(self) -> Phrases:
+        """The main content as the page's extractor found it; without one, all of the page."""
+        return Phrases(without_targets(self.markdown) or text_of(self.seen.body))
+
+    @cached_property
+    def heading(self) -> str:
+        headings = self.seen.css("main h1, article h1") + self.seen.css("h1")
+        found = (text_of(node) for node in headings if node.mem_id not in self.pop_ups)
         return (
             next(filter(None, found), "")
             or self.meta.get("og:title")
@@ -144,16 +176,20 @@ class Source:
 
     @cached_property
     def jsonld(self) -> list[Json]:
-        from extruct import JsonLdExtractor
-
         found: list[Json] = []
-        # One at a time, so that a broken block does not hide the others.
-        for script in self.served.css('script[type*="ld+json" i]'):
-            with suppress(ValueError, RecursionError):
-                found += JsonLdExtractor().extract(
-                    f'<script type="application/ld+json">{script.text()}</script>'
+        problems: list[str] = []
+        for number, script in enumerate(self.served.css('script[type*="ld+json" i]'), 1):
+            try:
+                found += read_block(script.text())
+            except ValueError as error:
+                reason = getattr(error, "msg", error)
+                problems.append(
+                    f"JSON-LD block {number} is not valid JSON ({reason}) and was left out."
                 )
-        return [item for item in found if isinstance(item, dict)]
+        self.warnings += problems[:_MAX_NAMED_BLOCKS]
+        if more := len(problems[_MAX_NAMED_BLOCKS:]):
+            self.warnings.append(f"{more} more JSON-LD blocks were left out.")
+        return found
 
     @cached_property
     def microdata(self) -> list[Json]:

@@ -8,11 +8,20 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from outrider import Json
 from outrider_lib_html import holds_data, own_rows, read_grid
 
+from .regions import names_of
 from .source import Source, text_of
 
 _LABELLED = re.compile(
     r"^[ \t]*([^\W\d][^:：\n]{0,40}?)[ \t]*[:：](?!//)[ \t]*(\S[^\n]{0,200})$", re.M
 )
+_NAVIGATION = re.compile(
+    r"\b(?:nav(?:box|header|footer)|navigation (?:header|footer)|wp-calendar|datepicker"
+    r"|for layout|layout table)\b"
+)
+# NAV is also a fund's value, so these count only for a table of links.
+_MAYBE_NAVIGATION = re.compile(r"\b(?:nav|navigation|pagination|pager|toc)\b")
+_DAYS_OF_A_MONTH = {str(day) for day in range(1, 29)}
+_SECTIONS = ("thead", "tbody")
 _CHART = re.compile(
     r"\b(bar|line|pie|scatter|area|histogram|heat ?map|donut)\b|chart|graph\b|plot", re.I
 )
@@ -67,9 +76,44 @@ def _under(row: list[str], headers: list[str]) -> bool:
     )
 
 
-def tables(root: LexborHTMLParser | LexborNode) -> list[Json]:
-    nodes = [node for node in root.css("table") if holds_data(node) or node.css_first("thead th")]
+def _is_navigation(table: LexborNode, source: Source) -> bool:
+    """Say whether a table is there to lead elsewhere: a pager, a box of links, a calendar."""
+    around = [table, table.parent or table]
+    said = " ".join([table.attrs.sget("summary").lower(), *map(names_of, around)])
+    if _NAVIGATION.search(said) or table.attrs.sget("role") in ("presentation", "navigation"):
+        return True
+    in_chrome = table.mem_id in source.landmarks or table.mem_id in source.named_chrome
+    if not (in_chrome or _MAYBE_NAVIGATION.search(said)):
+        return False
+    # A sidebar may also hold facts, such as opening hours.
+    text = table.text(strip=True)
+    in_links = sum(len(link.text(strip=True)) for link in table.css("a[href]"))
+    days = {text_of(cell) for cell in table.css("td")}
+    return 2 * in_links > len(text) or days >= _DAYS_OF_A_MONTH
+
+
+def tables(source: Source) -> list[Json]:
+    nodes = [
+        node
+        for node in source.seen.css("table")
+        if (holds_data(node) or node.css_first("thead th")) and not _is_navigation(node, source)
+    ]
     return [table for node in nodes if (table := _table(node))]
+
+
+def column_values(row: LexborNode) -> list[tuple[str, str]]:
+    """Return a table row's cells by header, if the table has one plain line of headers."""
+    table = row.parent.parent if row.tag == "tr" and row.parent else None
+    section = (
+        next((part for part in table.iter() if part.tag in _SECTIONS), None) if table else None
+    )
+    first = next(section.iter(), None) if section else None
+    if first is None:
+        return []
+    headers, cells = list(first.iter()), list(row.iter())
+    if len(headers) != len(cells) or any(header.tag != "th" for header in headers):
+        return []
+    return [(text_of(header), text_of(cell)) for header, cell in zip(headers, cells, strict=True)]
 
 
 def definitions(root: LexborHTMLParser | LexborNode) -> list[Json]:
@@ -137,7 +181,7 @@ def chart_hints(source: Source) -> list[Json]:
 
 def everything(source: Source) -> Json:
     return {
-        "tables": tables(source.seen),
+        "tables": tables(source),
         "definitions": definitions(source.seen),
         "key_value_pairs": [
             pair for pair in labelled_values(source.seen) if pair["source"] != "definition"
