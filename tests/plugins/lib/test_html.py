@@ -19,7 +19,7 @@ def test_the_public_names():
         html.__all__
         == (
             "FORMULA Grid base_url declared_types holds_data image_url inline is_heavy keep_visible "
-            "markdown_table meta_tags own_rows paragraphs parse read_grid read_links read_metadata "
+            "markdown_table meta_tags note_targets own_rows paragraphs parse read_grid read_links read_metadata "
             "refresh_target select visible_text"
         ).split()
     )

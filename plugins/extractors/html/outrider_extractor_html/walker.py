@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
@@ -18,10 +17,11 @@ from outrider_lib_html import (
 )
 
 from . import code, controls, embeds
-from .blocks import Block, Box, Frame, Kind
+from .blocks import Block, Frame
 from .cells import cell_markdown
 from .entries import Entry
 from .lists import Numbering, is_task
+from .writer import LINE_BREAK, Link, Writer
 
 _SKIPPED = frozenset(
     "-comment script style template svg canvas head title select datalist textarea map rp".split()
@@ -42,7 +42,6 @@ _MARKS = {
 }
 _STRUCK = "s, del, strike, [style*=line-through i], .line-through, .text-decoration-line-through"
 _HOLDS_BLOCKS = "p, div, li, dt, dd, td, pre, blockquote, h1, h2, h3, h4, h5, h6"
-_NAMING = ("class", "id", "role", "itemprop", "itemtype", "aria-label", "data-testid")
 _PERMALINKS = frozenset(("", "¶", "#", "§", "🔗", "", "link", "permalink", "anchor"))
 # How Sphinx marks the name in an API entry, and the links that it adds after the signature.
 _SIGNATURE = ".sig-name, .descname"
@@ -51,50 +50,27 @@ _AFTER_SIGNATURE = re.compile(r" ?(?:\[source\]|¶)+$")
 _EDIT_SECTION = re.compile(r"[?&](?:ve)?action=edit&(?:.*&)?section=")
 _MISSING_PAGE = "redlink=1"
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:\?|$)", re.I)
-_SPACES = re.compile(r"[^\S\x00]+")
-_BREAKS = re.compile(r" ?\x00[ \x00]*")
-_LINE_BREAK = "\x00"
 # Deeper elements are read as plain text, which keeps within Python's recursion limit.
 _MAX_DEPTH = 180
-_MAX_FRAMES = 12
 
 
-@dataclass(slots=True)
-class _Link:
-    url: str | None
-    start: int
-    same_page: bool
-
-
-class Walker:
+class Walker(Writer):
     def __init__(self, url: str, base: str, *, all_controls: bool = False) -> None:
         """Without `all_controls`, fields are left out, and only buy buttons show their state."""
+        super().__init__()
         self._all_controls = all_controls
         self._skipped = _SKIPPED - _FIELDS if all_controls else _SKIPPED
-        self.blocks: list[Block] = []
-        self.boxes: list[Box] = [Box("", "", 0, 0)]
         self.entries: list[Entry] = []
-        self.anchors: dict[str, range] = {}
-        """For each id, the numbers of its element's blocks."""
         self.targets: set[int] = set()
         """The numbers of the blocks that an `<a name>` leads to."""
         self._entry: Entry | None = None
         self._struck: set[int] = set()
-        self._strikes_blocks = False
         self._url, self._base = url, base
-        self._block = Block()
-        self._markdown: list[str] = []
-        self._text: list[str] = []
-        self._box = self._depth = self._flushes = 0
-        self._frames: tuple[Frame, ...] = ()
-        self._open: set[str] = set()
-        self._link: _Link | None = None
-        self._heading = 0
+        self._depth = 0
         self._numbering = Numbering()
         self._item: tuple[LexborNode, int] | None = None
         """The list item that may yet get a tick, and the number of its first block."""
         self._last_image = self._last_embed = ""
-        self._has_embed = False
 
     def read(self, node: LexborNode) -> None:
         self._struck = {each.mem_id for each in node.css(_STRUCK)}
@@ -147,11 +123,6 @@ class Walker:
             self._note_anchor(node.id)
             self._children(node)
 
-    def _note_anchor(self, name: str | None, ahead: int = 0) -> None:
-        if name:
-            number = len(self.blocks) + ahead
-            self.anchors.setdefault(name, range(number, number + 1))
-
     def _note_target(self, node: LexborNode, names: tuple[str | None, ...]) -> None:
         """An empty anchor after a paragraph's last word is meant for what follows it."""
         after = node.next
@@ -183,97 +154,6 @@ class Walker:
                 self._wrap(start, "~~", "~~")
         self._open.discard("~~")
 
-    def _write(self, text: str, markdown: str | None = None) -> None:
-        if text.isspace():
-            if self._markdown:
-                self._markdown.append(" ")
-                self._text.append(" ")
-            return
-        text = visible_text(text)
-        if not (piece := inline.escape(text) if markdown is None else markdown):
-            return
-        if self._markdown and self._markdown[-1].endswith(("`", "]", "<")):
-            self._markdown[-1], piece = inline.seam(self._markdown[-1], piece)
-        self._markdown.append(piece)
-        self._text.append(text)
-        if self._link or self._open:
-            size, block = len(text.strip()), self._block
-            block.link_chars += size if self._link else 0
-            block.anchor_chars += size if self._link and self._link.same_page else 0
-            block.strong_chars += size if "**" in self._open else 0
-            block.control_chars += size if "control" in self._open else 0
-
-    def _flush(self) -> None:
-        self._flushes += 1
-        if not self._markdown:
-            self._block.names.clear()
-            return
-        if self._link:
-            # A link around a whole card goes on its first text, which is mostly the title.
-            if "".join(self._text[self._link.start :]).strip():
-                self._wrap_link(self._link)
-                self._link.url = None
-            self._link.start = 0
-        text = " ".join("".join(self._text).split())
-        markdown = _SPACES.sub(" ", "".join(self._markdown)).strip(" " + _LINE_BREAK)
-        self._markdown, self._text = [], []
-        has_embed, self._has_embed = self._has_embed, False
-        if self._strikes_blocks and text:
-            markdown = f"~~{_BREAKS.sub(_LINE_BREAK, markdown)}~~"
-        if self._heading and text:
-            self._emit("heading", f"{'#' * self._heading} {_BREAKS.sub(' ', markdown)}", text)
-        elif text or self._block.images or has_embed:
-            if _LINE_BREAK in markdown:
-                markdown = _BREAKS.sub(lambda m: "\n" * min(m[0].count(_LINE_BREAK), 2), markdown)
-            self._emit("text" if text else "image", inline.escape_line_starts(markdown), text)
-        else:
-            self._block = Block()
-
-    def _emit(self, kind: Kind, markdown: str, text: str) -> None:
-        block, self._block = self._block, Block()
-        block.kind, block.markdown, block.text = kind, markdown, text
-        block.box, block.frames = self._box, self._frames[:_MAX_FRAMES]
-        self.blocks.append(block)
-
-    def _enter(self, node: LexborNode, tag: str) -> None:
-        self._flush()
-        attributes = node.attributes
-        names = " ".join([attributes[name] or "" for name in _NAMING if name in attributes])
-        self.boxes.append(Box(tag, names, self._box, len(self.blocks), id=attributes.get("id")))
-        self._box = len(self.boxes) - 1
-
-    def _leave(self) -> None:
-        self._flush()
-        box = self.boxes[self._box]
-        box.end = len(self.blocks)
-        if box.id:
-            # Of elements with the same id, the first counts.
-            known = self.anchors.get(box.id)
-            if known is None or box.start <= known.start:
-                self.anchors[box.id] = range(box.start, max(box.end, box.start + 1))
-        if box.start == box.end:
-            del self.boxes[self._box :]
-        self._box = box.parent
-
-    def _wrap(self, start: int, opening: str, closing: str) -> None:
-        inner = "".join(self._markdown[start:])
-        core = inner.strip(" \t\r\n\xa0" + _LINE_BREAK)
-        if core:
-            lead = inner[: inner.index(core)]
-            if opening == "[":
-                core = inline.label(core.replace(_LINE_BREAK, " "))
-            wrapped = f"{lead}{opening}{core}{closing}{inner[len(inner.rstrip()) :]}"
-            if inner.rstrip().endswith(_LINE_BREAK):
-                wrapped += _LINE_BREAK
-            self._markdown[start:] = [wrapped]
-            self._text[start:] = ["".join(self._text[start:])]
-
-    def _wrap_link(self, link: _Link) -> None:
-        if link.url:
-            if link.start and self._markdown[link.start - 1].endswith("!"):
-                self._markdown[link.start - 1] = self._markdown[link.start - 1][:-1] + "\\!"
-            self._wrap(link.start, "[", f"]({inline.destination(link.url)})")
-
     def _anchor(self, node: LexborNode, tag: str) -> None:
         attributes = node.attributes
         href = attributes.get("href")
@@ -292,7 +172,7 @@ class Walker:
         usable = url.startswith(("http", "mailto:", "tel:"))
         usable = usable and not same_page and _MISSING_PAGE not in href
         self._block.names.append(attributes.get("class") or "")
-        link = self._link = _Link(url if usable else None, len(self._markdown), same_page)
+        link = self._link = Link(url if usable else None, len(self._markdown), same_page)
         self._block.links += 1
         self._children(node)
         self._link = None
@@ -392,7 +272,7 @@ class Walker:
 
     def _break(self, node: LexborNode, tag: str) -> None:
         if self._markdown:
-            self._markdown.append(_LINE_BREAK)
+            self._markdown.append(LINE_BREAK)
             self._text.append(" ")
 
     def _formula(self, node: LexborNode, tag: str) -> None:
