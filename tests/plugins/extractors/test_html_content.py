@@ -171,3 +171,10 @@ def test_a_product_keeps_its_own_price_and_facts(summary, declared):
     assert "Oriel" in markdown
     assert "$9.9" not in markdown
     assert "$75" not in markdown
+
+
+def test_the_price_on_another_products_card_is_not_taken():
+    card = """<div><a href="/f"><img src="/f.jpg"></a><div><a href="/f">Copper funnel</a></div>
+        <div class="price">$9.90</div></div>"""
+    head = '<title>Rain gauge</title><meta property="og:type" content="product">'
+    assert "$9.90" not in read(f"<h1>Rain gauge</h1><div>{prose(0, 20)}</div>{card}", head)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from .blocks import Box
 from .controls import AVAILABILITY
 from .selection import Selection, is_link, name_words
 
@@ -16,9 +17,10 @@ _CONDITION = re.compile(r"shipping|delivery|orders? over|/mo|payments|instal+men
 _EMPTY_CART = re.compile(r"[^1-9]*")
 _FACT = re.compile(r"[^\W\d][^:.!?]{1,30}[:：](?: ?(?P<value>\S.*))?")
 _FACT_BOXES = frozenset("specs specifications attributes sku stock availability".split())
-_OTHER_PRODUCTS = frozenset("card carousel slider swiper cross reviews review".split())
+_OTHER_PRODUCTS = frozenset("bundle card carousel slider swiper cross reviews review".split())
 _LINE_CHARS = 120
 _PRICE_BLOCKS = 6
+_CARD_BLOCKS = 15
 _FACT_BLOCKS = 60
 # An undeclared product has its buy button, and any product its last facts, this close.
 _NEAR_BLOCKS = 30
@@ -61,7 +63,17 @@ def _is_own(page: Selection, box: int, start: int) -> bool:
             break
         if not _OTHER_PRODUCTS.isdisjoint(name_words(page.boxes[index].names)):
             return False
+        if _is_card(page, page.boxes[index]):
+            return False
     return True
+
+
+def _is_card(page: Selection, box: Box) -> bool:
+    """Another product's card opens with its picture, and links to it by name."""
+    if box.end - box.start > _CARD_BLOCKS or page.holds_content(box):
+        return False
+    blocks = page.blocks[box.start : box.end]
+    return any(b.images and b.links for b in blocks[:2]) and any(map(is_link, blocks))
 
 
 def _price(page: Selection, start: int) -> int | None:
