@@ -168,3 +168,12 @@ async def test_navigation_is_no_table_of_data(extract, html):
 async def test_facts_in_a_sidebar_are_a_table(extract):
     [table] = (await extract(f"<aside><table>{CELLS}</table></aside>", mode="tables"))["data"]
     assert table["rows"] == [{"Day": "Monday", "Hours": "9 to 5"}]
+
+
+async def test_three_posts_are_a_list(extract):
+    main = "".join(
+        f"<article><h2><a href=/{n}>{name}</a></h2>{PROSE}</article>"
+        for n, name in enumerate(NAMES[:3])
+    )
+    reply = await extract(page(main), schema=LINKS)
+    assert [item["name"] for item in reply["data"]["items"]] == NAMES[:3]

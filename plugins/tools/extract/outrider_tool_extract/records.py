@@ -41,11 +41,12 @@ _MAX_CARD_CHARS = 3000
 _SAMPLE = 24
 _MAX_SIDE_LIST = 16
 _MAX_LISTS = 20
-_MIN_IN_MAIN = 0.4
+_MIN_IN_MAIN = 0.45
 _MIN_SECTION_SHARE = 0.4
 _MIN_DISTINCT = 0.5
-_MIN_SCORE = 0.85
-"""Three linked headings reach it; a menu or an article's sections do not."""
+_MIN_PRICED_SCORE = 0.85
+_MIN_SCORE = 1.05
+"""Three linked headings with a summary reach it; a menu or an article's sections do not."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,11 @@ class RecordList:
 
     @property
     def is_sure(self) -> bool:
-        return self.is_in_main and self.score >= _MIN_SCORE
+        if not self.is_in_main:
+            return False
+        if _is_priced(self):
+            return self.score >= _MIN_PRICED_SCORE
+        return len(self.records) > 2 and self.score >= _MIN_SCORE
 
     @property
     def selector(self) -> str:

@@ -90,6 +90,7 @@ class Groups:
             names = [words_of(thing.get("name") or thing.get("headline")) for thing in things]
             is_listed = (
                 not _PART_OF_A_THING.search(kind)
+                and (kind != "Question" or _is_specific(name))
                 and len(set(names)) > max(1, len(names) / 2)
                 and self._mostly_in_main(names)
             )
