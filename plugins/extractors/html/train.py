@@ -26,10 +26,12 @@ from sklearn.linear_model import LogisticRegression
 from outrider import Json, View, host_of
 from outrider_extractor_html.blocks import Block, Box
 from outrider_extractor_html.content import decide
-from outrider_extractor_html.document import read
+from outrider_extractor_html.document import Clues, clues_of, complete, read
 from outrider_extractor_html.features import first_pass, mark_landmarks, measure_blocks, second_pass
 from outrider_extractor_html.layout import Array, Layout
 from outrider_extractor_html.model import WEIGHTS
+from outrider_extractor_html.regions import regions_of
+from outrider_extractor_html.selection import Selection
 from outrider_extractor_html.tokens import Tokens, tokenize
 from outrider_extractor_html.vocabulary import PAGE_TYPES, Vocabulary
 from outrider_lib_html import declared_types, parse, read_metadata
@@ -67,6 +69,7 @@ class Example:
     gold: list[str]
     blocks: list[Block]
     boxes: list[Box]
+    clues: Clues
     layout: Layout
     tokens: Tokens
     own: Array
@@ -125,6 +128,7 @@ def prepare(line: bytes) -> Example | None:
         gold,
         blocks,
         boxes,
+        clues_of(tree, reading.walker, title, declared),
         Layout(blocks, boxes),
         tokenize(blocks, boxes, declared),
         measure_blocks(blocks, title),
@@ -233,7 +237,9 @@ def f1(page: Example, kept: Sequence[bool]) -> float:
 def report(pages: Sequence[Example], chances: Sequence[Array]) -> None:
     scores: dict[str, list[float]] = defaultdict(list)
     for page, chance in zip(pages, chances, strict=True):
-        score = f1(page, decide(page.blocks, page.boxes, page.layout, chance))
+        kept = decide(page.blocks, page.boxes, page.layout, chance)
+        complete(Selection(page.blocks, page.boxes, regions_of(page.boxes), kept), page.clues)
+        score = f1(page, kept)
         for group in ("zyte",) if page.metric == "shingle" else ("wcxb", page.page_type):
             scores[group].append(score)
     print(*(f"{group}={fmean(values):.4f}" for group, values in sorted(scores.items())), flush=True)

@@ -22,7 +22,7 @@ from . import implied
 from .anchors import locate
 from .blocks import Block, Box, render
 from .content import choose
-from .entries import keep_terms, mark_entries
+from .entries import Entry, keep_terms, mark_entries
 from .frames import frameset, own_frames
 from .headings import demote_callouts, keep_headings
 from .headline import keep_headline
@@ -80,14 +80,38 @@ def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
     return [node for node in nodes if not is_inside_another(node)]
 
 
-def _complete(page: Selection, title: str, declared: list[str], notes: list[range]) -> None:
+@dataclass(frozen=True)
+class Clues:
+    """What the rules that follow the classifier go by, besides the blocks."""
+
+    title: str
+    declared: list[str]
+    notes: list[range]
+    entries: list[Entry]
+
+
+def clues_of(tree: LexborHTMLParser, walker: Walker, title: str, declared: list[str]) -> Clues:
+    notes = [walker.anchors[name] for name in note_targets(tree) if name in walker.anchors]
+    entries = [
+        *walker.entries,
+        *implied.in_cells(walker.blocks, walker.boxes),
+        *implied.under_bold_lines(walker.blocks, walker.boxes, walker.targets),
+    ]
+    return Clues(title, declared, notes, entries)
+
+
+def complete(page: Selection, clues: Clues) -> None:
     """Add what readers need, but the classifier was taught to leave out."""
-    start = keep_headline(page, title)
-    keep_captions(page, start)
-    keep_infoboxes(page, start)
-    keep_footnotes(page, notes)
-    keep_link_lists(page)
-    keep_product(page, start, declared)
+    keep_posts(page.blocks, page.boxes, page.kept)
+    if any(page.kept):
+        start = keep_headline(page, clues.title)
+        keep_captions(page, start)
+        keep_infoboxes(page, start)
+        keep_footnotes(page, clues.notes)
+        keep_link_lists(page)
+        keep_product(page, start, clues.declared)
+    keep_terms(page.blocks, clues.entries, page.kept)
+    keep_headings(page.blocks, page.regions, page.kept)
 
 
 def convert(html: str, url: str, view: View) -> Document:
@@ -119,24 +143,15 @@ def convert(html: str, url: str, view: View) -> Document:
         if not blocks and not is_shell:
             message = f"The selector {view.selector[:80]!r} matches nothing visible on the page."
             raise OutriderError("selector_missed", message, "Check the selector.", status=422)
-    entries = [
-        *walker.entries,
-        *implied.in_cells(blocks, walker.boxes),
-        *implied.under_bold_lines(blocks, walker.boxes, walker.targets),
-    ]
+    clues = clues_of(tree, walker, title, declared)
     kept = [True] * len(blocks)
     if view.scope == "main" and not view.selector:
         kept = choose(blocks, walker.boxes, title, declared)
-        keep_posts(blocks, walker.boxes, kept)
-        if any(kept):
-            notes = [walker.anchors[name] for name in note_targets(tree) if name in walker.anchors]
-            _complete(Selection(blocks, walker.boxes, regions, kept), title, declared, notes)
-        keep_terms(blocks, entries, kept)
-        keep_headings(blocks, regions, kept)
+        complete(Selection(blocks, walker.boxes, regions, kept), clues)
         for block, keep in zip(blocks, kept, strict=True):
             omitted[regions[block.box]] += 0 if keep else len(block.text)
     demote_callouts(blocks, walker.boxes)
-    blocks = mark_entries(blocks, entries, kept)
+    blocks = mark_entries(blocks, clues.entries, kept)
     markdown, offsets = render(blocks)
     images = list(dict.fromkeys(image for block in blocks for image in block.images))
     return Document(

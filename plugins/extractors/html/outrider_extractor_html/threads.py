@@ -129,7 +129,7 @@ def _is_article(first: Post, second: Post) -> bool:
     return is_commented and not first.byline.score and first.root.css_first("h1") is not None
 
 
-def keep_posts(blocks: list[Block], boxes: list[Box], kept: list[bool]) -> None:
+def keep_posts(blocks: Sequence[Block], boxes: Sequence[Box], kept: list[bool]) -> None:
     """Keep each post whole, quoted as deep as it is nested, and drop the notes around it."""
     bodies = [(box, int(found[1])) for box in boxes if (found := _BODY.fullmatch(box.names))]
     if not bodies:
@@ -152,7 +152,9 @@ def _is_button(block: Block) -> bool:
     return block.control_chars * 2 > len(block.text) or block.text.startswith("Click to expand")
 
 
-def _drop_notes(blocks: list[Block], boxes: list[Box], kept: list[bool], first: int) -> None:
+def _drop_notes(
+    blocks: Sequence[Block], boxes: Sequence[Box], kept: list[bool], first: int
+) -> None:
     """Long text beside a post's own, such as a poll or an attachment, stays if it was chosen."""
     places = ["page"]
     for box in boxes[1:]:
