@@ -31,7 +31,6 @@ from outrider_extractor_html.features import first_pass, mark_landmarks, measure
 from outrider_extractor_html.layout import Array, Layout
 from outrider_extractor_html.model import WEIGHTS
 from outrider_extractor_html.regions import regions_of
-from outrider_extractor_html.selection import Selection
 from outrider_extractor_html.tokens import Tokens, tokenize
 from outrider_extractor_html.vocabulary import PAGE_TYPES, Vocabulary
 from outrider_lib_html import declared_types, parse, read_metadata
@@ -238,7 +237,7 @@ def report(pages: Sequence[Example], chances: Sequence[Array]) -> None:
     scores: dict[str, list[float]] = defaultdict(list)
     for page, chance in zip(pages, chances, strict=True):
         kept = decide(page.blocks, page.boxes, page.layout, chance)
-        complete(Selection(page.blocks, page.boxes, regions_of(page.boxes), kept), page.clues)
+        complete(page.blocks, page.boxes, regions_of(page.boxes), kept, page.clues)
         score = f1(page, kept)
         for group in ("zyte",) if page.metric == "shingle" else ("wcxb", page.page_type):
             scores[group].append(score)

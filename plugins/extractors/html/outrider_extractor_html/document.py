@@ -1,6 +1,7 @@
 """The steps from HTML to a document."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -100,18 +101,21 @@ def clues_of(tree: LexborHTMLParser, walker: Walker, title: str, declared: list[
     return Clues(title, declared, notes, entries)
 
 
-def complete(page: Selection, clues: Clues) -> None:
+def complete(
+    blocks: list[Block], boxes: list[Box], regions: Sequence[str], kept: list[bool], clues: Clues
+) -> None:
     """Add what readers need, but the classifier was taught to leave out."""
-    keep_posts(page.blocks, page.boxes, page.kept)
-    if any(page.kept):
+    keep_posts(blocks, boxes, kept)
+    if any(kept):
+        page = Selection(blocks, boxes, regions, kept)
         start = keep_headline(page, clues.title)
         keep_captions(page, start)
         keep_infoboxes(page, start)
         keep_footnotes(page, clues.notes)
         keep_link_lists(page)
         keep_product(page, start, clues.declared)
-    keep_terms(page.blocks, clues.entries, page.kept)
-    keep_headings(page.blocks, page.regions, page.kept)
+    keep_terms(blocks, clues.entries, kept)
+    keep_headings(blocks, regions, kept)
 
 
 def convert(html: str, url: str, view: View) -> Document:
@@ -147,7 +151,7 @@ def convert(html: str, url: str, view: View) -> Document:
     kept = [True] * len(blocks)
     if view.scope == "main" and not view.selector:
         kept = choose(blocks, walker.boxes, title, declared)
-        complete(Selection(blocks, walker.boxes, regions, kept), clues)
+        complete(blocks, walker.boxes, regions, kept, clues)
         for block, keep in zip(blocks, kept, strict=True):
             omitted[regions[block.box]] += 0 if keep else len(block.text)
     demote_callouts(blocks, walker.boxes)
