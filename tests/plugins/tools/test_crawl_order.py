@@ -184,3 +184,11 @@ async def test_a_manual_with_routes(crawl, host, web):
     script = f"app.innerHTML = {json.dumps(views)}[location.hash]"
     web.add("/", f'<div id="app"></div><script>{script}</script>')
     assert await crawl("/") == {"/", "/#/a", "/#/b"}
+
+
+async def test_posts_come_before_pages_of_tags(crawl, web):
+    web.add("/blog/", page("blog", "tag/a", "/author/b", "one", "/2024/two"))
+    for path in ("/blog/tag/a", "/author/b", "/blog/one", "/2024/two"):
+        web.add(path, page(path))
+    assert await crawl("/blog/", max_pages=3) == {"/blog/", "/blog/one", "/2024/two"}
+    assert priority(Focus.of(f"{SITE}/tag/"), f"{SITE}/tag/a") == BEST

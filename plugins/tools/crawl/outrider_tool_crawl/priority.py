@@ -12,6 +12,8 @@ from .lists import is_view, query_of
 
 _FILE = re.compile(r"\.(?:[a-z]{2,5}|php\d)$|^index$", re.I)
 _USUAL_LANGUAGE = "en"
+# Folders of pages that only list the site's other pages again.
+_REGROUPINGS = frozenset(("tag", "tags", "tagged", "label", "author", "authors"))
 
 
 class Priority(NamedTuple):
@@ -59,7 +61,7 @@ def priority(focus: Focus, url: str, view_keys: Container[str] = ()) -> Priority
     language = language_of(segments, query_of(url))
     is_translation = bool(language) and not same_language(language, focus.language)
     return Priority(
-        is_view=is_view(url, view_keys),
+        is_view=is_view(url, view_keys) or not _REGROUPINGS.isdisjoint(segments[shared:-1]),
         is_outside=shared < len(focus.folder),
         is_other_edition=is_translation or is_other_version(focus.folder, segments, shared),
         distance=len(focus.folder) - shared,
