@@ -177,3 +177,63 @@ async def test_three_posts_are_a_list(extract):
     )
     reply = await extract(page(main), schema=LINKS)
     assert [item["name"] for item in reply["data"]["items"]] == NAMES[:3]
+
+
+@pytest.mark.parametrize(
+    ("shown", "rating", "reviews"),
+    [
+        ('<span class=stars aria-label="4.5 out of 5 stars"></span><span>(120)</span>', 4.5, 120),
+        ('<i title="Rated 3 out of 5"></i> 1,204 reviews', 3, 1204),
+        ("<span class=stars></span>(8)", None, 8),
+        ("4.2 (33)", 4.2, 33),
+        ("(4.2)", 4.2, None),
+    ],
+)
+async def test_a_count_of_reviews_is_not_the_rating(extract, shown, rating, reviews):
+    main = "".join(card(n, f"<b>$5</b><div class=rating>{shown}</div>") for n in range(4))
+    schema = {"items": [{"name": "string", "rating": "number", "reviews": "integer"}]}
+    items = (await extract(page(main), schema=schema))["data"]["items"]
+    assert [(item["rating"], item["reviews"]) for item in items] == [(rating, reviews)] * 4
+
+
+async def test_stock_in_a_shop_s_words(extract):
+    states = ["In stock", "Not in stock", "Only 2 left", "No longer available"]
+    main = "".join(card(n, f"<b>$5</b><p class=stock>{s}</p>") for n, s in enumerate(states))
+    reply = await extract(page(main), schema={"items": [{"name": "string", "in_stock": "boolean"}]})
+    assert [item["in_stock"] for item in reply["data"]["items"]] == [True, False, True, False]
+
+
+async def test_a_reduced_price_in_plain_text_and_a_price_of_zero(extract):
+    prices = ["Was $60.00 Now $45.00", "$0", "Was $160 Now $60", "Was $60.00", "$12/mo"]
+    main = "".join(card(n, f"<p class=price>{price}</p>") for n, price in enumerate(prices))
+    reply = await extract(page(main), schema=ITEMS)
+    assert [item["price"] for item in reply["data"]["items"]] == [45, 0, 60, None, 12]
+
+
+@pytest.mark.parametrize(
+    ("around", "entry"),
+    [
+        ("table", "<tr class='{level}'><td></td><td>{link} (Unix)</td><td>{said}</td></tr>"),
+        ("dl", "<dt><span>{link}</span><span> — {said}</span></dt>"),
+    ],
+)
+async def test_an_index_is_whole_and_has_its_descriptions(extract, around, entry):
+    rows = [{"name": f"River gauge {n}", "description": f"reads the level {n}"} for n in range(40)]
+    entries = "".join(
+        entry.format(
+            level="" if n % 4 else "sub",
+            link=f"<a href=/{n}>{row['name']}</a>",
+            said=row["description"],
+        )
+        for n, row in enumerate(rows)
+    )
+    schema = {"items": [{"name": "string", "description": "string"}]}
+    reply = await extract(page(f"{PROSE}<{around}>{entries}</{around}>"), schema=schema)
+    assert reply["data"]["items"] == rows
+
+
+@pytest.mark.parametrize("cell", ["<ul><li>Old French<li>Occitan</ul>", "Old French<br>Occitan"])
+async def test_a_list_in_a_cell_keeps_its_items_apart(extract, cell):
+    main = f"<table><tr><th>Area<td>12<tr><th>Languages<td>{cell}</table>{PROSE}"
+    reply = await extract(page(main), schema={"languages": ["string"]})
+    assert reply["data"] == {"languages": ["Old French", "Occitan"]}

@@ -10,6 +10,7 @@ from outrider_lib_html import image_url, parse
 
 from . import product
 from .facts import Fact, fit, in_element
+from .ratings import WIDGETS, review_count_in
 from .records import Record
 from .source import Source, text_of
 from .structures import column_values
@@ -17,6 +18,9 @@ from .structures import column_values
 _STRUCK = 'del, s, strike, [style*="line-through" i], [class~="line-through"]'
 _NOT_THE_PICTURE = ("badge", "icon", "avatar", "swatch", "rating", "flag")
 _MIN_DESCRIPTION_CHARS = 30
+_DASH = re.compile(r" ?[—–] ?| - |: ")
+# A name, a date or a size beside a title has no plain word and ends no sentence.
+_PROSE = re.compile(r"^\D.* [a-z]{3}|^[a-z]{3,} \D|^\D+ \D+\.$")
 
 
 def in_card(card: LexborNode, source: Source) -> Iterator[Fact]:
@@ -27,9 +31,30 @@ def in_card(card: LexborNode, source: Source) -> Iterator[Fact]:
 
 def in_record(record: Record, source: Source) -> Iterator[Fact]:
     yield Fact("name", record.title.text, "title of the item", 1.0)
+    if summary := _summary(record):
+        yield Fact("description", summary, "text after the title", 0.35)
     for fact in _in_parts(record.parts, record.href, record.title.text, source):
         if not (fact.origin.startswith(("class", "heading")) and fit(fact.name, "name")):
             yield fact
+
+
+def _summary(record: Record) -> str:
+    """Return what an index says after a title: past a dash, or in the row's only other cell."""
+    card, title = record.parts[0], record.title.text
+    if card.tag == "tr":
+        own = record.title.node.mem_id
+        others = [cell for cell in card.iter() if all(n.mem_id != own for n in cell.css("*"))]
+        cells = [*filter(None, map(text_of, others))]
+        if len(cells) != 1:
+            return ""
+        is_summary = not column_values(card) and _PROSE.search(cells[0])
+        return cells[0] if is_summary and not product.has_amount(cells[0]) else ""
+    text = text_of(card)
+    dash = _DASH.match(text, len(title)) if text.startswith(title) else None
+    if not dash or any(child.css_first("p, div, ul, ol, dl") for child in card.iter()):
+        return ""
+    rest = text[dash.end() :]
+    return rest if _PROSE.search(rest) and not product.has_amount(rest) else ""
 
 
 def _in_parts(parts: list[LexborNode], href: str, title: str, source: Source) -> Iterator[Fact]:
@@ -46,6 +71,9 @@ def _in_parts(parts: list[LexborNode], href: str, title: str, source: Source) ->
                 yield Fact(key[5:], value, f"attribute {key}", 0.5, machine=True)
         for header, value in column_values(part):
             yield Fact(header, value, f"table column {header!r}", 0.95)
+        if count := next(filter(None, map(review_count_in, part.css(WIDGETS))), None):
+            for name in ("reviews", "review count", "rating count"):
+                yield Fact(name, count, "count beside the rating", 0.6, is_exact=True)
         if time := part.css_first("time"):
             yield Fact("date", time.attrs.get("datetime") or text_of(time), "time", 0.8)
         for node in part.css("p, dd"):
@@ -75,6 +103,6 @@ def _price(parts: list[LexborNode]) -> Iterator[Fact]:
         is_cents = re.fullmatch(r"\d\d", node.text(deep=False).strip())
         if is_cents and node.prev is not None and re.search(r"(?<![.,]\d)\d$", text_of(node.prev)):
             node.insert_before(".")
-    for price in product.seen_prices(copy.body, None)[:1] if copy.body else ():
+    for price in product.seen_prices(copy.body, None, may_be_free=True)[:1] if copy.body else ():
         yield Fact("price", f"{price.amount_text} {price.currency or ''}".strip(), "price", 0.92)
         yield Fact("currency", price.currency, "price", 0.8)

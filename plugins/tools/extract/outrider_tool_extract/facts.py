@@ -14,7 +14,7 @@ from outrider_lib_core.evidence import terms
 
 from . import product
 from .source import Source, listed, text_of, words_of
-from .structures import labelled_values
+from .structures import labelled_values, lists_in_cells
 
 _SAME = [
     "name title headline",
@@ -52,6 +52,8 @@ class Fact:
     is_column: bool = False
     is_exact: bool = False
     """It answers only to its whole name: `price-per-kg` is not the price."""
+    items: tuple[str, ...] = ()
+    """The parts of a value that the page lays out as a list."""
 
 
 @lru_cache(maxsize=20_000)
@@ -110,8 +112,10 @@ def in_markup(
 
 
 def in_element(root: LexborNode, source: Source) -> Iterator[Fact]:
+    lists = lists_in_cells(root)
     for pair in labelled_values(root):
-        yield Fact(pair["key"], pair["value"], f"{pair['source']} {pair['key']!r}", 0.9)
+        origin = f"{pair['source']} {pair['key']!r}"
+        yield Fact(pair["key"], pair["value"], origin, 0.9, items=lists.get(pair["value"], ()))
     for node in root.css(f":is([class], {', '.join(f'[{name}]' for name in _NAMING)})"):
         if node.mem_id in source.pop_ups:
             continue

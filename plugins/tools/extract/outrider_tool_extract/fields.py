@@ -13,6 +13,7 @@ from outrider_lib_schemas import fits, leaves, step
 
 from .facts import Fact, Facts, fit, in_markup, in_page
 from .lookup import Finding, Lookup
+from .ratings import rating_in
 from .rows import Group, Groups, declared
 from .source import Source, listed, text_of, words_of
 from .values import date_in, decimal_mark, machine_number, number_in, truth_in
@@ -143,7 +144,8 @@ class Filler:
         if fit("url", name):
             link = node.css_first("a[href]")
             return self._source.link(link.attrs.get("href")) if link else None
-        text = re.sub(rf"^{re.escape(name)} ?: ?", "", text_of(node), flags=re.I)
+        shown = (rating_in(node) or "") if fit(name, "rating") else text_of(node)
+        text = re.sub(rf"^{re.escape(name)} ?: ?", "", shown, flags=re.I)
         return text if len(text) <= _MAX_CLASS_TEXT else None
 
     def _list(self, schema: Json, found: list[Fact], pointer: str) -> tuple[list[Any], Json]:
@@ -160,6 +162,8 @@ class Filler:
                     or (same if len(same) > 1 else fact.value.css("a"))
                     or given
                 )
+            elif fact.items:
+                given = list(fact.items)
             elif isinstance(fact.value, str):
                 given = [part.strip() for part in re.split(r"[,;] |,(?=\D)", fact.value)]
             values = [self._plain("", schema, each, machine=fact.machine) for each in given]

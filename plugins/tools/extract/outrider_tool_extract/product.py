@@ -33,6 +33,7 @@ _NOT_TO_PAY = re.compile(
     r"(?:without|ohne|sans|sin|bez|brez) \w+|原價|原价|定價|建議售價|市價)[^\w]*$",
     re.I,
 )
+_WAS_NOW = re.compile(r"\D*\d[\d., ]*\D*?\b((?:now|sale|our price|jetzt)\b.*)", re.I)
 _ELSEWHERE = re.compile(
     r"related|recommend|similar|upsell|cross-?sell|carousel|recently|also|menu|mini-?cart|footer",
     re.I,
@@ -131,9 +132,14 @@ def _is_former(node: LexborNode) -> bool:
     )
 
 
+def _before(text: str, amount: str) -> str:
+    current = _without_former(text)
+    return text.removesuffix(current) + current.partition(amount)[0]
+
+
 def _lead_in(node: LexborNode, amount: str) -> str:
     """Return the words just before a figure."""
-    text, before = text_of(node).partition(amount)[0], node
+    text, before = _before(text_of(node), amount), node
     for _ in range(6):
         if len(text) > 20 or (before := before.prev or before.parent or node).tag == "body":
             break
@@ -142,8 +148,19 @@ def _lead_in(node: LexborNode, amount: str) -> str:
     return text[-40:]
 
 
-def seen_prices(root: LexborNode, title: LexborNode | None) -> list[Price]:
-    """Return the current prices, those nearest to the title first."""
+def _without_former(text: str) -> str:
+    """Leave "Now $45" of "Was $60 Now $45"."""
+    found = _WAS_NOW.fullmatch(text)
+    return found[1] if found and has_amount(found[1]) else text
+
+
+def seen_prices(
+    root: LexborNode, title: LexborNode | None, *, may_be_free: bool = False
+) -> list[Price]:
+    """Return the current prices, those nearest to the title first.
+
+    On a whole page, zero is mostly the total of an empty cart.
+    """
     around = {node.mem_id: depth for depth, node in enumerate(_lineage(title))} if title else {}
     leaves = root.css("span, b, strong, em, p, div, td, li, h2, h3, h4, font")
     unnamed = [
@@ -153,11 +170,15 @@ def seen_prices(root: LexborNode, title: LexborNode | None) -> list[Price]:
         and text
         and _AMOUNT.search(text if n.child is None or n.child.next is None else n.text()[:200])
     ]
-    ranked: list[tuple[tuple[bool, bool, int], int, Price]] = []
+    ranked: list[tuple[tuple[bool, bool, bool, int], int, Price]] = []
     for is_named, nodes in ((True, root.css(_PRICED)), (False, unnamed)):
         for node in nodes[:400]:
             text = re.sub(r"(?<=\d) ?([.,]) ?(?=\d\d\b)", r"\1", text_of(node))
-            if len(text) > 50 or "%" in text or not (price := Price.fromstring(text)).amount:
+            if len(text) > 50 or "%" in text:
+                continue
+            price = Price.fromstring(_without_former(text))
+            is_free = may_be_free and is_named and price.amount == 0 and has_amount(text)
+            if not (price.amount or is_free):
                 continue
             own = [n for n in _lineage(node) if n.mem_id not in around and n.mem_id != root.mem_id][
                 :_ANCESTORS
@@ -176,11 +197,12 @@ def seen_prices(root: LexborNode, title: LexborNode | None) -> list[Price]:
             elsewhere = any(_ELSEWHERE.search(_names(n)) or n.tag in _AWAY for n in own)
             order = (
                 elsewhere,
+                not price.amount,
                 not (price.currency or is_called),
                 distance + 2 * (not is_named) - 3 * is_called,
             )
             ranked.append((order, len(ranked), price))
-    return [price for (elsewhere, _, _), _, price in sorted(ranked) if not (elsewhere and title)]
+    return [price for (elsewhere, *_), _, price in sorted(ranked) if not (elsewhere and title)]
 
 
 def price(source: Source) -> Found | None:

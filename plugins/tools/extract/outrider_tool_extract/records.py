@@ -160,7 +160,9 @@ def _title_text(node: LexborNode) -> str:
 
 def _group_key(node: LexborNode) -> tuple[str, ...]:
     """A class that says "title" is enough; a bare element is known by where it stands."""
-    kinds = [_kind(each) for each in (node, *islice(_ancestors(node), 2))]
+    # A row's class marks its level or its stripe, not another list.
+    near = (node, *islice(_ancestors(node), 2))
+    kinds = ["tr" if each.tag == "tr" else _kind(each) for each in near]
     if re.search(r"\w[-_]+(?:title|name|headline)", kinds[0], re.I):
         return (kinds[0],)
     return tuple(kinds[:2] if node.attrs.sget("class") else kinds)

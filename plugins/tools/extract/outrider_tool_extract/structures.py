@@ -130,6 +130,25 @@ def definitions(root: LexborHTMLParser | LexborNode) -> list[Json]:
     return found
 
 
+def _lines(cell: LexborNode) -> list[str]:
+    lines = [""]
+    for child in cell.iter(include_text=True):
+        if child.tag == "br":
+            lines.append("")
+        else:
+            lines[-1] += child.text()
+    return [" ".join(line.split()) for line in lines]
+
+
+def lists_in_cells(root: LexborNode) -> dict[str, tuple[str, ...]]:
+    """Return the items of each cell that holds a list or several lines, by the cell's text."""
+    found = {}
+    for cell in root.css(":is(td, dd):has(li, > br):not(:has(td, dd))"):
+        items = [text_of(item) for item in cell.css("li:not(:has(li))")] or _lines(cell)
+        found[text_of(cell)] = tuple(filter(None, (item.strip(",; ") for item in items)))
+    return found
+
+
 def labelled_values(root: LexborHTMLParser | LexborNode) -> list[Json]:
     pairs = [(d["term"], d["description"], "definition") for d in definitions(root)]
     for row in root.css("tr"):

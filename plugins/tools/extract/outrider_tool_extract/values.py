@@ -23,8 +23,10 @@ _SCALES = {
 }
 _SCALE = re.compile(r" ?(hundred|thousand|million|billion|trillion|bn)\b|([kMB])\b")
 _TRUTH = {
-    True: r"true|yes|y|on|✓|✔|in ?stock|available|enabled|supported",
-    False: r"false|no|n|off|✗|✘|out ?of ?stock|sold ?out|unavailable|disabled|unsupported",
+    True: r"true|yes|y|on|✓|✔|in ?stock|available|enabled|supported"
+    r"|(?:only )?[1-9]\d* (?:left(?: in stock)?|in stock)",
+    False: r"false|no|n|off|✗|✘|out ?of ?stock|sold ?out|unavailable|disabled|unsupported"
+    r"|(?:not|no longer) (?:in ?stock|available|enabled|supported)",
 }
 _SHORT = 60
 _POINT_LANGUAGES = ("", "en", "ja", "zh", "ko", "th", "he", "hi")
