@@ -1,4 +1,4 @@
-"""Put words in the cells that hold only icons, so that yes and no do not look alike."""
+"""Put words in cells and list items for their icons, so that yes and no do not look alike."""
 
 import re
 
@@ -28,6 +28,12 @@ _UNSHOWN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _TEXT = re.compile(r"[^\s\u200b\ue000-\uf8ff]")
 _LABELS = ("aria-label", "alt", "title", "data-tooltip", "data-original-title")
 _NAMES = ("data-icon", "data-lucide", "data-feather", "data-testid", "icon", "name")
+# With any other word, as in "x twitter" or "no smoking", an icon is no tick or cross.
+_SHAPE_WORDS = frozenset(
+    "circle square mark fill filled outline outlined alt o li lg line bold all double round "
+    "rounded sign svg green red small".split()
+)
+_DISMISS = re.compile(r"close|dismiss|remove|delete|clear|cancel", re.I)
 _MAX_LABEL_CHARS = 80
 _MAX_ELEMENTS = 20
 
@@ -37,6 +43,80 @@ def label_icons(tree: LexborHTMLParser) -> None:
         if (wordless := _wordless(own_cells(table))) and holds_data(table):
             _label_cells(tree, wordless)
     _label_cells(tree, _wordless(tree.css("[role=cell]:not(td), [role=gridcell]:not(td)")))
+    for item in tree.css("li, [role=listitem]"):
+        for is_last in (False, True):
+            path = _edge_icon(item, is_last)
+            if path and (label := _item_label(path, is_last)) and item.text(strip=True):
+                _replace(tree, path[0], label)
+
+
+def is_control(node: LexborNode) -> bool:
+    attributes = node.attrs
+    return (
+        node.tag in ("a", "button", "label", "summary")
+        or attributes.get("role") in ("button", "radio")
+        or any(name in attributes for name in ("onclick", "data-dismiss", "data-bs-dismiss"))
+    )
+
+
+def _is_ligature(node: LexborNode) -> bool:
+    return any(name in node.attrs.sget("class") for name in ("material-icons", "material-symbols"))
+
+
+def _edge_icon(item: LexborNode, is_last: bool) -> list[LexborNode]:
+    """Return the wordless element that opens or ends an item, and then its wrappers."""
+    path: list[LexborNode] = []
+    node = item.last_child if is_last else item.first_child
+    for _ in range(_MAX_ELEMENTS):
+        if node is None:
+            return path
+        if node.is_text_node and _TEXT.search(node.text_content or ""):
+            break
+        if not node.is_element_node or not _is_shown(node):
+            node = node.prev if is_last else node.next
+            continue
+        if node.tag in ("ul", "ol", "table") or is_control(node):
+            break
+        if node.tag == "svg" or _is_ligature(node):
+            return [node, *path]
+        if is_spoken(node):
+            node = node.prev if is_last else node.next
+            continue
+        path.insert(0, node)
+        node = node.last_child if is_last else node.first_child
+    return []
+
+
+def _item_label(path: list[LexborNode], is_last: bool) -> str:
+    icon = path[0]
+    name = next(filter(None, map(_icon_name, path)), "")
+    if _is_ligature(icon):
+        name = icon.text(strip=True).replace("_", " ")
+    words = set(name.split()) - _SHAPE_WORDS
+    if not words or not words <= _SIGN_WORDS or (sign := _sign(words)) not in (_TICK, _CROSS):
+        return ""
+    stated = _stated_label(path)
+    if is_last and sign == _CROSS:
+        # A cross at the end may be what closes a notice or removes a tag.
+        names = [n for node in path for n in node.attrs.sget("class").split()]
+        roles = [n for n in names if not _ICON_CLASS.fullmatch(n)]
+        if _DISMISS.search(" ".join([stated, *roles])) or _in_dialog(path[-1]):
+            return ""
+    return stated or sign
+
+
+def _in_dialog(node: LexborNode) -> bool:
+    for _ in range(_MAX_ELEMENTS):
+        if node.tag == "dialog" or node.attrs.get("role") in ("dialog", "alertdialog", "alert"):
+            return True
+        if node.parent is None or node.tag == "body":
+            break
+        node = node.parent
+    return False
+
+
+def _sign(words: set[str]) -> str:
+    return next((sign for sign, known in _SIGNS if not words.isdisjoint(known.split())), "")
 
 
 def _wordless(cells: list[LexborNode]) -> list[tuple[LexborNode, list[LexborNode]]]:
@@ -57,7 +137,7 @@ def _parts(cell: LexborNode) -> list[LexborNode] | None:
         if not pending:
             return parts
         node = pending.pop()
-        if node.tag == "svg" or _is_spoken(node):
+        if node.tag == "svg" or is_spoken(node):
             parts.append(node)
             continue
         if node.tag == "table" or _TEXT.search(node.text(deep=False)):
@@ -69,7 +149,7 @@ def _parts(cell: LexborNode) -> list[LexborNode] | None:
     return None
 
 
-def _is_spoken(node: LexborNode) -> bool:
+def is_spoken(node: LexborNode) -> bool:
     """Say whether an element's text is for screen readers, or is what a sprite stands for."""
     if node.tag in ("td", "th") or not (names := node.attrs.sget("class")):
         return False
@@ -87,7 +167,7 @@ def _is_shown(node: LexborNode) -> bool:
 def _label_cell(
     tree: LexborHTMLParser, cell: LexborNode, parts: list[LexborNode], shapes: dict[str, int]
 ) -> None:
-    spoken = [part for part in parts if _is_spoken(part) and _short(part.text())]
+    spoken = [part for part in parts if is_spoken(part) and _short(part.text())]
     for part in spoken or parts:
         label = _short(part.text()) if spoken else _label(part, cell, shapes)
         if not label:
@@ -95,14 +175,16 @@ def _label_cell(
         if part.mem_id == cell.mem_id:
             cell.insert_child(label)
             continue
-        # Its other classes may hide the icon, and must then hide the label.
-        span = tree.create_node("span")
-        names = part.attrs.sget("class").split()
-        span.attrs["class"] = " ".join(
-            n for n in names if "icon" not in n and not _SPOKEN.search(n)
-        )
-        span.insert_child(f" {label} ")
-        part.replace_with(span)
+        _replace(tree, part, label)
+
+
+def _replace(tree: LexborHTMLParser, part: LexborNode, label: str) -> None:
+    # Its other classes may hide the icon, and must then hide the label.
+    span = tree.create_node("span")
+    names = part.attrs.sget("class").split()
+    span.attrs["class"] = " ".join(n for n in names if "icon" not in n and not _SPOKEN.search(n))
+    span.insert_child(f" {label} ")
+    part.replace_with(span)
 
 
 def _short(text: str) -> str:
@@ -128,8 +210,7 @@ def _label(icon: LexborNode, cell: LexborNode, shapes: dict[str, int]) -> str:
         return stated
     if any(node.tag == "button" for node in path):
         return ""
-    words = set(name.split())
-    sign = next((sign for sign, known in _SIGNS if not words.isdisjoint(known.split())), "")
+    sign = _sign(set(name.split()))
     colour = _COLOUR.search(" ".join(node.attrs.sget("class") for node in path[:2]))
     if sign or icon.mem_id == cell.mem_id:
         return sign
@@ -138,7 +219,7 @@ def _label(icon: LexborNode, cell: LexborNode, shapes: dict[str, int]) -> str:
         return ""
     if name and icon.tag != "img":
         return f"({colour[0]} {name} icon)" if colour else f"({name} icon)"
-    if icon.tag in ("svg", "img") or (icon.text(strip=True) and not _is_spoken(icon)):
+    if icon.tag in ("svg", "img") or (icon.text(strip=True) and not is_spoken(icon)):
         # Nothing says what it shows, but a reader can still tell which cells are alike.
         number = shapes.setdefault(icon.html or "", len(shapes) + 1)
         return f"({colour[0]} icon {number})" if colour else f"(icon {number})"

@@ -6,6 +6,7 @@ from .hidden import remove_hidden
 from .icons import label_icons
 from .maths import mark_formulas
 from .notes import open_notes
+from .numbers import spell_numbers
 from .styles import apply_styles
 from .tabs import label_panels
 
@@ -14,6 +15,7 @@ def keep_visible(tree: LexborHTMLParser) -> int:
     """Leave in the tree what a reader can see; return the size of the hidden text."""
     mark_formulas(tree)
     apply_styles(tree)
+    spell_numbers(tree)
     label_icons(tree)
     tree.strip_tags(["script", "svg"])
     label_panels(tree)
