@@ -193,3 +193,9 @@ def test_another_member_named_above_a_post_is_not_its_author(note, author):
         for above, name in ((other, "ann"), ("", "bo"), ("", "cy"))
     )
     assert [line for _, line in bylines(read(html))] == [author, "bo", "cy"]
+
+
+def test_a_date_without_a_time_counts_where_it_says_posted():
+    posts = board_post("ann", PROSE) + board_post("bo", "Thanks!")
+    markdown = read(posts.replace("Dec 27, 2023 10:00 am", "Posted Mar 4, 2022"))
+    assert [line for _, line in bylines(markdown)] == ["ann · Mar 4, 2022", "bo · Mar 4, 2022"]

@@ -40,6 +40,7 @@ _DATE = re.compile(
     r"|\d{4}-\d\d-\d\d|\d\d?[-./]\d\d?[-./]\d{4}|(?:\d+|an?) [a-z]{1,7}\.? ago)",
     re.I,
 )
+_POSTED = re.compile(r"\b(?:posted|asked|answered|replied|submitted)(?: on| at)?:? $", re.I)
 _CLOCK = re.compile(r"\d:\d\d|ago\b")
 _SCORED = re.compile(r" (?:score|votes?|vote ?count|upvoter|upvotes|points) ")
 _SCORE = re.compile(
@@ -204,6 +205,7 @@ def _date(parts: Sequence[Part]) -> str:
         [(p, date) for p, date in dated if p.get("datetime") and not p.in_profile],
         [(p, date) for p, date in dated if _DATED.search(p.words) and not p.in_profile],
         [(p, date) for p, date in dated if _CLOCK.search(p.value) and "oined" not in p.text],
+        [(p, date) for p, date in dated if _POSTED.search(p.value.partition(date)[0])],
     ):
         # The day on which the author joined stands further from the text.
         if before := [date for part, date in marked if part.is_before]:
