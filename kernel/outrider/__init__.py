@@ -30,6 +30,7 @@ from ._contracts.models import LLM, Embedder, LocalModel, Ranker
 from ._contracts.page import Document, Extractor, FetchTier, View, Visit
 from ._contracts.part import Part, Worker
 from ._contracts.policy import Caller, Grant, Policy
+from ._contracts.queue import Queue, Task
 from ._contracts.records import Record, Records, new_version
 from ._contracts.snapshot import (
     Batch,
@@ -55,7 +56,8 @@ from ._errors import (
 from ._files import File, typed_path
 from ._guard import Guard, Route
 from ._hooks import hookimpl
-from ._host import VERSION, Call, Host, Progress
+from ._host import VERSION, Call, Host, Job, Progress
+from ._lease import Lease
 from ._network import require_network, use_network
 from ._proxies import (
     proxy_address,
@@ -63,6 +65,7 @@ from ._proxies import (
     proxy_refused,
     proxy_unreachable,
 )
+from ._queue import attend
 from ._settings import CONTACT, KERNEL_SETTINGS, Setting, Settings, bad_setting, setting_name
 from ._terminal import printable
 from ._tls import tls_context
@@ -104,8 +107,10 @@ __all__ = [
     "Host",
     "Index",
     "IndexedPassage",
+    "Job",
     "Json",
     "KeywordCandidates",
+    "Lease",
     "LocalModel",
     "Neighbour",
     "Output",
@@ -119,6 +124,7 @@ __all__ = [
     "Policy",
     "Progress",
     "Query",
+    "Queue",
     "Ranker",
     "Record",
     "Records",
@@ -133,12 +139,14 @@ __all__ = [
     "Source",
     "Store",
     "SyncOutrider",
+    "Task",
     "Tool",
     "Transport",
     "Version",
     "View",
     "Visit",
     "Worker",
+    "attend",
     "bad_setting",
     "clean_url",
     "compact",

@@ -10,6 +10,7 @@ from ._contracts.models import LLM, Embedder, Ranker
 from ._contracts.page import Extractor, FetchTier
 from ._contracts.part import Worker
 from ._contracts.policy import Policy
+from ._contracts.queue import Task
 from ._contracts.store import Store
 from ._contracts.tool import Tool
 from ._contracts.transport import Command, Transport
@@ -76,6 +77,11 @@ def transports(host: "Host") -> Iterable[Transport]:
 @hookspec
 def workers(host: "Host") -> Iterable[Worker]:
     """Background work, started by every server."""
+
+
+@hookspec
+def tasks(host: "Host") -> Iterable[Task]:
+    """Work on due records, which the resident processes of one store share."""
 
 
 @hookspec

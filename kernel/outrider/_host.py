@@ -16,6 +16,7 @@ from ._contracts.engine import Engine
 from ._contracts.models import LLM, Embedder, Ranker
 from ._contracts.page import Extractor, FetchTier
 from ._contracts.policy import Caller, Grant, Policy
+from ._contracts.queue import Queue, Task
 from ._contracts.store import Store
 from ._contracts.tool import Tool
 from ._errors import Json, OutriderError, first_error
@@ -25,6 +26,7 @@ from ._loader import Plugins
 from ._log import Log
 from ._network import Permit, current_permit, network, network_off
 from ._proxies import Proxies
+from ._queue import RecordQueue
 from ._settings import ALLOW_PRIVATE, CONTACT, LOG_LEVEL, STORE, Settings, bad_setting
 from ._supervision import supervise
 
@@ -38,6 +40,17 @@ Progress = Callable[[float, float | None, str], Awaitable[None]]
 
 async def _ignore(done: float, total: float | None, message: str) -> None:
     """The progress handler of a caller who shows none."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A call that runs in the background. After a kill it is made again, with the same arguments."""
+
+    id: str
+    since: float
+    """When its work first began. What was stored since then need not be read again."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """The tool keeps its figures here, such as `pages` and `errors`, for the job's status."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +77,7 @@ class Call:
     """The channel's token that made the call, if one did."""
     files: Mapping[str, File] = field(default_factory=dict)
     """What the caller handed over, by the address that stands for it in the arguments."""
+    job: Job | None = None
 
     @property
     def llm(self) -> LLM | None:
@@ -165,6 +179,14 @@ class Host:
         return stores[name]
 
     @cached_property
+    def tasks(self) -> dict[str, Task]:
+        return self.plugins.parts("tasks")
+
+    @cached_property
+    def queue(self) -> Queue:
+        return self.store.queue or RecordQueue(self)
+
+    @cached_property
     def user_agent(self) -> str:
         return f"Outrider/{VERSION} ({self.settings[CONTACT] or 'local-first web reader'})"
 
@@ -211,6 +233,8 @@ class Host:
         self.resident = True
         for worker in self.plugins.parts("workers").values():
             self.spawn(worker.run)
+        if self.tasks:
+            self.spawn(lambda: self.queue.work(list(self.tasks.values())))
 
     async def grant(self, channel: str) -> Grant:
         if not channel:

@@ -5,6 +5,7 @@ from typing import Protocol
 from .archive import Archive
 from .index import Index
 from .part import Part
+from .queue import Queue
 from .records import Records
 
 
@@ -17,3 +18,8 @@ class Store(Part, Protocol):
 
     @property
     def records(self) -> Records: ...
+
+    @property
+    def queue(self) -> Queue | None:
+        """Its own way to hand due records to workers. Without one, each process looks for them."""
+        return None

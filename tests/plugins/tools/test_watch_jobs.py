@@ -9,10 +9,22 @@ from functools import partial
 import anyio
 import pytest
 
-from outrider import Caller, Document, Extractor, OutriderError, Pin, Record, Scope, each_of
+from outrider import (
+    Caller,
+    Document,
+    Extractor,
+    OutriderError,
+    Pin,
+    Record,
+    Scope,
+    _lease,
+    _queue,
+    attend,
+    each_of,
+)
 from outrider.testing import Answer, article
 from outrider_policy_channels import records as channels
-from outrider_tool_watch import check, lease, schedule
+from outrider_tool_watch import check
 from support import failure, plugin
 
 pytestmark = pytest.mark.anyio
@@ -20,8 +32,8 @@ pytestmark = pytest.mark.anyio
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(schedule, "_START_SECONDS", 0)
-    monkeypatch.setattr(schedule, "POLL_SECONDS", 0.1)
+    monkeypatch.setattr(_queue, "START_SECONDS", 0)
+    monkeypatch.setattr(_queue, "POLL_SECONDS", 0.1)
 
 
 @pytest.fixture
@@ -53,7 +65,7 @@ async def due(host):
 
 async def run_due(host):
     for record in await due(host):
-        await schedule.attend(host, record)
+        await attend(host, host.tasks["watch"], record.owner, record.key)
 
 
 async def until(condition):
@@ -96,7 +108,7 @@ async def test_hanging_watches_hold_up_no_other_owner_and_stop_with_web(host, we
     await create(host, web.add("/mine", article("A", "Text.")))
     web.add("*", hang)
     web.seen.clear()
-    host.spawn(partial(schedule.keep_watch, host))
+    host.spawn(partial(host.queue.work, [host.tasks["watch"]]))
     for hits in (1, 2):
         await make_due(host)
         await until(lambda hits=hits: web.hits("/mine") == hits)
@@ -113,20 +125,20 @@ async def test_a_check_cut_short_is_made_again(make_host, web, hang):
         await create(host, web.add("/a", article("A", "Text.")))
         await make_due(host)
         web.add("/a", hang)
-        host.spawn(partial(schedule.keep_watch, host))
+        host.spawn(partial(host.queue.work, [host.tasks["watch"]]))
         await until(lambda: web.hits("/a") == 2)
     web.add("/a", article("A", "News."))
     async with make_host() as host:
         [record] = await due(host)
         await host.store.records.lease("", "watch", record.key, "a killed process", 0.3)
-        host.spawn(partial(schedule.keep_watch, host))
+        host.spawn(partial(host.queue.work, [host.tasks["watch"]]))
         await until(lambda: web.hits("/a") == 3)
 
 
 async def test_a_slow_check_keeps_its_lease_and_after_a_timeout_waits(host, web, hang, monkeypatch):
     await create(host, web.add("/a", article("A", "Text.")))
     monkeypatch.setattr(check, "READ_SECONDS", 1.5)
-    monkeypatch.setattr(lease, "LEASE_SECONDS", 0.9)
+    monkeypatch.setattr(_lease, "LEASE_SECONDS", 0.9)
     await make_due(host)
     web.add("/a", hang)
     async with anyio.create_task_group() as group:

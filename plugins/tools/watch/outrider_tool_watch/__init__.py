@@ -1,9 +1,9 @@
-"""The `watch` tool, and the scheduler that runs in every server."""
+"""The `watch` tool, and the task that makes its checks."""
 
 from functools import partial
 from typing import Any
 
-from outrider import Host, Json, Setting, Tool, Worker, drop, hookimpl, lazy, shorten
+from outrider import Host, Json, Setting, Task, Tool, drop, hookimpl, lazy, shorten
 from outrider.schema import array, choice, flag, integer, record, text, texts
 
 WEBHOOK_SECRET = Setting(
@@ -119,8 +119,8 @@ def tools() -> list[Tool]:
 
 
 @hookimpl
-def workers(host: Host) -> list[Worker]:
-    return [Worker("watch", partial(lazy("outrider_tool_watch.schedule:keep_watch"), host))]
+def tasks(host: Host) -> list[Task]:
+    return [Task("watch", partial(lazy("outrider_tool_watch.schedule:run_due"), host))]
 
 
 @hookimpl

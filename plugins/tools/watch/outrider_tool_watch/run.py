@@ -10,7 +10,7 @@ from . import jobs, snapshots
 from .check import Outcome, check, with_diff
 from .create import create
 from .jobs import Job
-from .lease import Lease
+from .lease import leased
 from .request import CreateRequest, JobRequest, ListRequest, parse
 from .webhooks import deliver
 
@@ -42,9 +42,8 @@ async def _list(call: Call) -> Json:
 
 async def _check(call: Call, request: JobRequest) -> Json:
     require_network()
-    lease, budget = Lease(call.host, call.owner, request.job_id), request.max_tokens_out
-    await lease.wait()
-    async with lease.held():
+    budget = request.max_tokens_out
+    async with leased(call.host, call.owner, request.job_id):
         outcome = await check(call, await jobs.load(call.host, call.owner, request.job_id))
         job = outcome.job
         if job.has_webhook:

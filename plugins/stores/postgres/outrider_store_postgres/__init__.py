@@ -1,0 +1,1 @@
+"""Archive, index, records and queue in one PostgreSQL database, for many machines."""

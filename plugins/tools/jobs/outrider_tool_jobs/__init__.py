@@ -1,0 +1,1 @@
+"""Run long calls in the background, and follow them."""
