@@ -60,6 +60,10 @@ def _body(reply: Json) -> str:
 
 
 def _render(reply: Json) -> str:
+    if "pages" in reply:
+        return "\n\n".join(f"==> {row['url']}\n{_render(row)}" for row in reply["pages"])
+    if "error_reason" in reply:
+        return f"error: {reply.get('error', '')} [{reply['error_reason']}]"
     body = _body(reply)
     notes = [
         reply.get("warning"),
@@ -93,6 +97,7 @@ FETCH = Tool(
     ),
     parameters={
         "url": text("An #anchor or #page=N gives only that part.", minLength=1),
+        "urls": texts("In place of url: up to 20, or more as a job.", minItems=1, maxItems=1000),
         "focus": text("A question: gives only its answers, each after its [citation_id]."),
         "section": text("A heading, term or path (A > B): return only that."),
         "section_index": integer("Which match of `section`, from 0.", minimum=0),
@@ -164,6 +169,7 @@ FETCH = Tool(
         screenshot=text("A PNG image, in base64."),
         action_results=array(mapping()),
         warning=text(),
+        pages=array(mapping(), "For `urls`: a reply for each, or its `error` and `error_reason`."),
         response_time_ms=integer(),
     ),
     run=lazy("outrider_tool_fetch.run:run"),

@@ -104,6 +104,11 @@ def _oversized_images(budget: int) -> Cut:
 
 
 def cuts(arguments: Json) -> list[Cut]:
+    # The rows of a batch were fitted already, unless their addresses alone are too many.
+    return [shorten("pages")] if "urls" in arguments else page_cuts(arguments)
+
+
+def page_cuts(arguments: Json) -> list[Cut]:
     described = ("description", "keywords", "og_image", "og_type", "title")
     linked = ("canonical_url", "next_url", "sitemap_url")
     incidental = ("omitted", "total_links", "response_time_ms", "fetch_method", "http_status")

@@ -33,7 +33,7 @@ class FetchRequest:
     def of(cls, arguments: Json) -> "FetchRequest":
         citation = _citation(arguments)
         if not (citation or arguments.get("url")):
-            raise invalid("Give a url, or a citation_id.")
+            raise invalid("Give a url, urls or a citation_id.")
         return cls(
             page=_page_request(arguments),
             content_hash=citation.hash_prefix if citation else arguments.get("content_hash"),
