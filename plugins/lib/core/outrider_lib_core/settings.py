@@ -31,6 +31,9 @@ LLM_TIMEOUT = Setting(
     "LLM_TIMEOUT", 90.0, "Seconds to wait for one answer of the model, within the tool's deadline."
 )
 LLM_MAX_CALLS = Setting("LLM_MAX_CALLS", 4, "The most calls to the model for one request.")
+WEBHOOK_SECRET = Setting(
+    "WEBHOOK_SECRET", "", "Signs webhooks; by default the one that `outrider secret` prints.", True
+)
 
 
 def url_setting(engine: str) -> Setting[str]:

@@ -6,12 +6,6 @@ from typing import Any
 from outrider import Host, Json, Setting, Task, Tool, drop, hookimpl, lazy, shorten
 from outrider.schema import array, choice, flag, integer, record, text, texts
 
-WEBHOOK_SECRET = Setting(
-    "WEBHOOK_SECRET",
-    "",
-    "Signs webhooks; by default the one in the data folder's webhook.secret.",
-    True,
-)
 WATCH_MAX_CHANNEL_JOBS = Setting(
     "WATCH_MAX_CHANNEL_JOBS", 100, "How many watch jobs a channel may have; 0 is no limit."
 )
@@ -125,4 +119,4 @@ def tasks(host: Host) -> list[Task]:
 
 @hookimpl
 def settings() -> list[Setting[Any]]:
-    return [WEBHOOK_SECRET, WATCH_MAX_CHANNEL_JOBS]
+    return [WATCH_MAX_CHANNEL_JOBS]

@@ -2,17 +2,17 @@
 
 import time
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 import anyio
 
 from outrider import AddressRefusedError, Call, Json, OutriderError, Page, content_hash, invalid
+from outrider_lib_core.settings import WEBHOOK_SECRET
+from outrider_lib_core.webhooks import check_webhook
 
-from . import WEBHOOK_SECRET, jobs, quota, snapshots
+from . import jobs, quota, snapshots
 from .check import read_page
 from .jobs import INLINE, Job
 from .request import CreateRequest
-from .webhooks import secret_file
 
 # A larger batch gets its first snapshots from the scheduler.
 _READ_AT_CREATION = 10
@@ -20,9 +20,7 @@ _MISTAKES = ("invalid_input", "selector_missed", "unsupported_content", "network
 
 
 async def _vet_webhook(call: Call, request: CreateRequest) -> None:
-    parts = urlsplit(request.notification)
-    port = parts.port or (443 if parts.scheme == "https" else 80)
-    await call.host.guard.route(parts.scheme, parts.hostname or "", port)
+    await check_webhook(call, request.notification)
     if call.owner and not request.webhook_secret:
         raise invalid("A channel's webhook needs its own webhook_secret.")
 
@@ -97,8 +95,7 @@ def _warning(call: Call, request: CreateRequest) -> str:
         notes.append("Jobs run only while `outrider serve` or an MCP server does.")
     has_secret = request.webhook_secret or call.host.settings[WEBHOOK_SECRET]
     if request.notification != INLINE and not has_secret:
-        name = secret_file(call.host).name
-        notes.append(f"Webhooks are signed with the secret in the data folder's {name}.")
+        notes.append("Webhooks are signed with the secret that `outrider secret` prints.")
     return " ".join(notes)
 
 
