@@ -34,6 +34,11 @@ LLM_MAX_CALLS = Setting("LLM_MAX_CALLS", 4, "The most calls to the model for one
 WEBHOOK_SECRET = Setting(
     "WEBHOOK_SECRET", "", "Signs webhooks; by default the one that `outrider secret` prints.", True
 )
+WORKER_CONCURRENCY = Setting(
+    "WORKER_CONCURRENCY",
+    8,
+    "Jobs, or parts of a crawl, that one process works on at once. 0 leaves them to others.",
+)
 
 
 def url_setting(engine: str) -> Setting[str]:
