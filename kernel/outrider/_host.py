@@ -117,6 +117,8 @@ class Host:
         """The process outlives a call, so work can be left to the background."""
         self.admit: Callable[[Caller], AbstractContextManager[object]] = nullcontext
         """Surrounds every call, and may refuse it. A server puts its limits here."""
+        self.observers: list[Callable[[str, Mapping[str, Any]], None]] = []
+        """Each is given the name and the fields of every event, and must return at once."""
         self._shared: dict[object, Any] = {}
         self._exit = AsyncExitStack()
         self._running = 0
@@ -203,6 +205,11 @@ class Host:
         if factory not in self._shared:
             self._shared[factory] = factory(self)
         return cast("T", self._shared[factory])
+
+    def note(self, event: str, **fields: str | float) -> None:
+        """Tell the observers what happened. The fields hold no address and no argument."""
+        for observe in self.observers:
+            observe(event, fields)
 
     def on_close(self, close: Callable[[], Awaitable[object]]) -> None:
         self._exit.push_async_callback(close)
@@ -355,6 +362,7 @@ class Host:
             self._last_call = time.monotonic()
             elapsed = round(1000 * (self._last_call - started))
             self.log("info", "call", tool=name[:60], outcome=outcome, ms=elapsed)
+            self.note("call", tool=name, outcome=outcome, seconds=self._last_call - started)
 
     @asynccontextmanager
     async def _metered(self, call: Call, tool: Tool, grant: Grant) -> AsyncIterator[None]:
