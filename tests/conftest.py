@@ -7,6 +7,7 @@ from jsonschema import validate
 
 from outrider import OutriderError
 from outrider.testing import Web, loopback_host
+from postgres import Cluster
 from support import MODELS, plugin, searxng
 
 settings.register_profile(
@@ -92,3 +93,19 @@ def with_engines(make_host):
         return make_host({"test": plugin(engines=engines)}, **{"engines": names} | settings)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """The PostgreSQL server that tests share. One that stops it starts it again."""
+    with Cluster() as running:
+        yield running
+
+
+@pytest.fixture
+def database_url(cluster):
+    """An empty database, for the settings `store="postgres"` and `database_url`."""
+    url = cluster.new_database()
+    yield url
+    cluster.start()
+    cluster.drop_database(url)
