@@ -32,7 +32,7 @@ update index_scopes set checkpoint = $4 where owner = $1 and access = $2 and che
 returning id, ever_added
 """
 # Else a table that has grown faster than its statistics may be read whole to find a few rows.
-_BY_INDEX = "set local enable_seqscan = off; set local jit = off"
+_BY_INDEX = "set local enable_seqscan = off"
 
 
 class PostgresIndex(Index):
@@ -42,8 +42,8 @@ class PostgresIndex(Index):
         self._database = database
 
     async def checkpoint(self, scope: Scope) -> str:
-        async with self._database.connection() as db:
-            return await db.fetchval(f"select checkpoint {_SCOPE}", scope.owner, scope.access) or ""
+        rows = await self._database.fetch(f"select checkpoint {_SCOPE}", scope.owner, scope.access)
+        return str(rows[0]["checkpoint"]) if rows else ""
 
     async def update(
         self,
@@ -76,8 +76,7 @@ class PostgresIndex(Index):
     async def keys(self, scope: Scope, after: str = "") -> Batch[int]:
         sql = f"""select array(select key from index_pages
             where scope = (select id {_SCOPE}) and key > $3 order by key limit {_KEYS})"""
-        async with self._database.connection() as db:
-            keys = await db.fetchval(sql, scope.owner, scope.access, int(after or -1))
+        [[keys]] = await self._database.fetch(sql, scope.owner, scope.access, int(after or -1))
         return Batch(keys, str(keys[-1]) if len(keys) == _KEYS else None)
 
     async def search(
@@ -85,8 +84,7 @@ class PostgresIndex(Index):
     ) -> KeywordCandidates:
         if not terms:
             return keywords.NO_CANDIDATES
-        async with self._database.connection() as db:
-            return await keywords.search(db, scope, terms, only, limit)
+        return await keywords.search(self._database, scope, terms, only, limit)
 
     async def purge(self, scope: Scope) -> None:
         """Free the rows that hold terms. PostgreSQL overwrites their space when it next needs it."""
@@ -104,8 +102,7 @@ class PostgresIndex(Index):
         await self.purge(scope)
 
     async def backlog(self, scope: Scope, model: str, limit: int) -> Backlog:
-        async with self._database.connection() as db:
-            return await vectors.backlog(db, scope, model, limit)
+        return await vectors.backlog(self._database, scope, model, limit)
 
     async def add_vectors(self, scope: Scope, model: str, embeddings: Sequence[Embedding]) -> None:
         if not embeddings or await self._add_vectors(scope, model, embeddings):
@@ -134,5 +131,4 @@ class PostgresIndex(Index):
         only: Collection[int] | None,
         limit: int,
     ) -> list[Neighbour]:
-        async with self._database.connection() as db:
-            return await vectors.nearest(db, scope, model, vector, only, limit)
+        return await vectors.nearest(self._database, scope, model, vector, only, limit)

@@ -157,7 +157,7 @@ create function index_search(
     out frequencies integer[], out found_passages index_found_passage[],
     out found_pages index_found_page[]
 ) returns setof record language plpgsql stable
-set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     k1 constant float8 := 1.2;
     b constant float8 := 0.6;
@@ -213,13 +213,13 @@ _VECTORS = """
 create function index_nearest(
     the_owner text, the_access text, the_model text, wanted real[], keys bigint[], size integer
 ) returns table (key bigint, start integer, stop integer, distance float8) language plpgsql
-set jit = off set enable_seqscan = off as $$
+set enable_seqscan = off as $$
 declare
     few constant integer := 5000;
     few_of_given_pages constant integer := 20000;
     home record;
     is_exact boolean;
-    query text;
+    statement text;
     neighbours index_neighbour[];
 begin
     select c.id, s.pages, s.passages into home
@@ -230,19 +230,19 @@ begin
     end if;
     is_exact := home.passages <= few
         or coalesce(cardinality(keys) * home.passages / home.pages <= few_of_given_pages, false);
-    query := 'select array(select (key, start, stop, vector <=> $1)::index_neighbour '
+    statement := 'select array(select (key, start, stop, vector <=> $1)::index_neighbour '
         'from index_vectors_%s where %s order by %s limit $3)';
     if not is_exact then
         perform set_config('hnsw.iterative_scan', 'relaxed_order', true);
         perform set_config('hnsw.ef_search', least(greatest(2 * size, 200), 1000)::text, true);
         execute format(
-            query, home.id, '$2 is null or key + 0 = any($2)', 'vector <=> $1'
+            statement, home.id, '$2 is null or key + 0 = any($2)', 'vector <=> $1'
         ) into neighbours using wanted::halfvec, keys, size;
     end if;
     if is_exact or cardinality(neighbours) < size then
         -- The sum keeps the planner from the graph.
         execute format(
-            query, home.id, '$2 is null or key = any($2)', '(vector <=> $1) + 0, key, start'
+            statement, home.id, '$2 is null or key = any($2)', '(vector <=> $1) + 0, key, start'
         ) into neighbours using wanted::halfvec, keys, size;
     end if;
     return query select * from unnest(neighbours) n order by n.distance, n.key, n.start;

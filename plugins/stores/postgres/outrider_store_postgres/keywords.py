@@ -7,6 +7,7 @@ from asyncpg import Connection
 
 from outrider import IndexedPassage, KeywordCandidates, PageTerms, Scope
 
+from .database import Database
 from .index_schema import SEGMENT_PASSAGES
 from .tokens import PageTokens, token
 
@@ -76,10 +77,10 @@ async def remove(db: Connection, scope_id: int, keys: Sequence[int]) -> None:
 
 
 async def search(
-    db: Connection, scope: Scope, terms: Sequence[str], only: Collection[int] | None, limit: int
+    database: Database, scope: Scope, terms: Sequence[str], only: Collection[int] | None, limit: int
 ) -> KeywordCandidates:
     wanted = list(dict.fromkeys(terms))
-    row = await db.fetchrow(
+    rows = await database.fetch(
         "select * from index_search($1, $2, $3, $4, $5)",
         scope.owner,
         scope.access,
@@ -87,8 +88,9 @@ async def search(
         None if only is None else list(only),
         limit,
     )
-    if row is None:
+    if not rows:
         return NO_CANDIDATES
+    [row] = rows
 
     def by_term(counts: Sequence[int | None]) -> dict[str, int]:
         return {term: count for term, count in zip(wanted, counts, strict=True) if count}

@@ -11,6 +11,8 @@ from asyncpg import Connection
 
 from outrider import Backlog, Embedding, Neighbour, Scope
 
+from .database import Database
+
 # pgvector builds no graph for longer vectors, which are therefore all compared.
 _MAX_GRAPH_DIMENSIONS = 4000
 
@@ -125,13 +127,13 @@ async def clear(db: Connection, scope_id: int) -> None:
     await db.execute("delete from index_collections where scope = $1", scope_id)
 
 
-async def backlog(db: Connection, scope: Scope, model: str, limit: int) -> Backlog:
-    row = await db.fetchrow(_BACKLOG, scope.owner, scope.access, model, limit)
-    return Backlog(row["pages"], dict(row["next"])) if row else Backlog(0, {})
+async def backlog(database: Database, scope: Scope, model: str, limit: int) -> Backlog:
+    rows = await database.fetch(_BACKLOG, scope.owner, scope.access, model, limit)
+    return Backlog(rows[0]["pages"], dict(rows[0]["next"])) if rows else Backlog(0, {})
 
 
 async def nearest(
-    db: Connection,
+    database: Database,
     scope: Scope,
     model: str,
     vector: Sequence[float],
@@ -140,7 +142,7 @@ async def nearest(
 ) -> list[Neighbour]:
     sql = "select * from index_nearest($1, $2, $3, $4, $5, $6)"
     keys = None if only is None else list(only)
-    rows = await db.fetch(sql, scope.owner, scope.access, model, vector, keys, limit)
+    rows = await database.fetch(sql, scope.owner, scope.access, model, vector, keys, limit)
     # A vector of zeros has no direction.
     return [
         Neighbour(key, start, end, 0.0 if math.isnan(distance) else 1 - distance)
