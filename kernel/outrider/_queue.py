@@ -49,7 +49,8 @@ async def attend(host: "Host", task: Task, owner: str, key: str) -> None:
 async def _postpone(host: "Host", failed: Record) -> None:
     records, now = host.store.records, time.time()
     record = await records.read(failed.owner, failed.kind, failed.key)
-    if record and record.due_at is not None:
+    # The task may have set a later time before it failed.
+    if record and record.due_at is not None and record.due_at < now + RETRY_SECONDS:
         later = replace(record, version=new_version(), due_at=now + RETRY_SECONDS)
         await records.write(later, record.version, record.expires_at and record.expires_at - now)
 
@@ -68,6 +69,7 @@ class RecordQueue(Queue):
         return {kind: len(await due(kind, time.time(), _MAX_COUNTED)) for kind in kinds}
 
     async def work(self, tasks: Sequence[Task]) -> None:
+        tasks = [task for task in tasks if task.at_once > 0]
         with anyio.move_on_after(START_SECONDS):
             await self._woken.wait()
         async with anyio.create_task_group() as group:
@@ -94,9 +96,7 @@ class RecordQueue(Queue):
 
     def _has_room(self, task: Task, owner: str) -> bool:
         running = Counter(whose for kind, whose, _ in self._running if kind == task.name)
-        if not running[owner]:
-            return True
-        return running.total() < task.at_once and (not owner or running[owner] < task.per_owner)
+        return task.has_room(owner, running)
 
     async def _run(self, task: Task, record: Record) -> None:
         try:

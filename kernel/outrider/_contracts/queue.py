@@ -1,5 +1,6 @@
 """Background work. A record that is due is the order for it, so no order is lost or outlives it."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -19,9 +20,15 @@ class Task(Part):
     A process may be killed at any point, so it must be safe to repeat.
     """
     at_once: int = 16
-    """The most that one process runs. An owner who has none running may always start one."""
+    """The most that one process runs. Unless it is 0, an owner who has none may start one more."""
     per_owner: int = 4
     """The most that one process runs for a channel with a token."""
+
+    def has_room(self, owner: str, running: Counter[str]) -> bool:
+        """Say whether a process may start one, given how many it runs for each owner."""
+        if not running[owner]:
+            return self.at_once > 0
+        return running.total() < self.at_once and (not owner or running[owner] < self.per_owner)
 
 
 class Queue(Protocol):
