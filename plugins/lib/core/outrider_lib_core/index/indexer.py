@@ -234,13 +234,15 @@ class Indexer:
         await self._index.add_vectors(scope, embedder.identity, done)
         return True
 
-    async def catch_up(self, scope: Scope) -> None:
-        """Do all that is left, but only while no call runs."""
+    async def catch_up(self, scope: Scope, *, yielding: bool = True) -> None:
+        """Do all that is left; if `yielding`, only while no call runs."""
         more = True
         while more:
-            await self._host.quiet(_QUIET_SECONDS)
+            if yielding:
+                await self._host.quiet(_QUIET_SECONDS)
             _, more = await self._step(scope)
-        while await self.embed_some(scope, math.inf, yielding=True):
+        while await self.embed_some(scope, math.inf, yielding=yielding):
             continue
-        await self._host.quiet(_QUIET_SECONDS)
+        if yielding:
+            await self._host.quiet(_QUIET_SECONDS)
         await self._index.compact(scope)
