@@ -26,6 +26,7 @@ from ._contracts.index import (
     Neighbour,
     PageTerms,
 )
+from ._contracts.jobs import Background, JobRunner
 from ._contracts.models import LLM, Embedder, LocalModel, Ranker
 from ._contracts.page import Document, Extractor, FetchTier, View, Visit
 from ._contracts.part import Part, Worker
@@ -83,6 +84,7 @@ __all__ = [
     "AddressRefusedError",
     "Archive",
     "ArchiveStats",
+    "Background",
     "Backlog",
     "Batch",
     "Call",
@@ -108,6 +110,7 @@ __all__ = [
     "Index",
     "IndexedPassage",
     "Job",
+    "JobRunner",
     "Json",
     "KeywordCandidates",
     "Lease",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 from ._contracts.engine import Engine
+from ._contracts.jobs import JobRunner
 from ._contracts.models import LLM, Embedder, Ranker
 from ._contracts.page import Extractor, FetchTier
 from ._contracts.part import Worker
@@ -82,6 +83,11 @@ def workers(host: "Host") -> Iterable[Worker]:
 @hookspec
 def tasks(host: "Host") -> Iterable[Task]:
     """Work on due records, which the resident processes of one store share."""
+
+
+@hookspec
+def job_runners(host: "Host") -> Iterable[JobRunner]:
+    """What takes the calls that run in the background; the first is used."""
 
 
 @hookspec

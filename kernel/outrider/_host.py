@@ -13,6 +13,7 @@ import anyio
 from ._arguments import nearest, prepare, refuse_mistaken
 from ._budget import fit, surely_fits
 from ._contracts.engine import Engine
+from ._contracts.jobs import JobRunner
 from ._contracts.models import LLM, Embedder, Ranker
 from ._contracts.page import Extractor, FetchTier
 from ._contracts.policy import Caller, Grant, Policy
@@ -185,6 +186,10 @@ class Host:
         return self.plugins.parts("tasks")
 
     @cached_property
+    def job_runner(self) -> JobRunner | None:
+        return next(iter(self.plugins.parts("job_runners").values()), None)
+
+    @cached_property
     def queue(self) -> Queue:
         return self.store.queue or RecordQueue(self)
 
@@ -328,8 +333,12 @@ class Host:
         progress: Progress = _ignore,
         sampler: LLM | None = None,
         default_budget: bool = True,
+        can_wait: bool = True,
     ) -> Json:
-        """Run a tool for a transport. Whatever goes wrong is raised as `OutriderError`."""
+        """Run a tool for a transport. Whatever goes wrong is raised as `OutriderError`.
+
+        Without `can_wait`, a slow call becomes a job if its tool can go on as one.
+        """
         started, outcome = time.monotonic(), "cancelled"
         self._running += 1
         try:
@@ -350,11 +359,16 @@ class Host:
             )
             with self.admit(caller):
                 async with self._metered(call, tool, grant) if caller.channel else nullcontext():
-                    reply = await self._run(tool, call, values, apart)
+                    if tool.makes_job(values):
+                        reply = await self._submit(call, values)
+                    elif can_wait or "background" in values:
+                        reply = await self._run(tool, call, values, apart)
+                    else:
+                        reply = await self._run_or_submit(tool, call, values, apart)
             outcome = "ok"
             return reply
         except Exception as raised:
-            error = self._explain(name, raised)
+            error = self.explain(name, raised)
             outcome = error.reason
             raise error from None
         finally:
@@ -378,6 +392,23 @@ class Host:
         async with supervise(permit):
             yield
 
+    async def _submit(self, call: Call, values: Json, since: float | None = None) -> Json:
+        if self.job_runner is None:
+            hint = "Install outrider-tool-jobs."
+            raise OutriderError("not_installed", "Jobs are not installed.", hint, status=503)
+        with network(online=call.online):
+            return await self.job_runner.submit(call, values, since)
+
+    async def _run_or_submit(
+        self, tool: Tool, call: Call, values: Json, apart: Sequence[str]
+    ) -> Json:
+        if not (tool.background and tool.background.resumes and self.job_runner):
+            return await self._run(tool, call, values, apart)
+        since = time.time()
+        with anyio.move_on_after(self.job_runner.patience):
+            return await self._run(tool, call, values, apart)
+        return await self._submit(call, values, since)
+
     async def _run(self, tool: Tool, call: Call, values: Json, apart: Sequence[str]) -> Json:
         with anyio.move_on_after(tool.deadline), network(online=call.online):
             reply = await _reply(tool, call, values)
@@ -389,7 +420,8 @@ class Host:
         message = f"{tool.name} did not finish within {tool.deadline:g} s."
         raise OutriderError("route_timeout", message, "Ask for less, or try again.", status=504)
 
-    def _explain(self, tool: str, raised: Exception) -> OutriderError:
+    def explain(self, tool: str, raised: Exception) -> OutriderError:
+        """Return what to tell the caller of a tool that raised this. A bug is logged."""
         error = first_error(raised)
         if isinstance(error, OutriderError):
             return error

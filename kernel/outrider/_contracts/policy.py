@@ -47,7 +47,9 @@ class Grant:
         return self.always_counted is None or tool.category in self.always_counted
 
     def allows(self, tool: "Tool") -> bool:
-        return self.categories is None or tool.category in self.categories
+        if self.categories is None:
+            return True
+        return any(each in self.categories for each in (tool.category, *tool.other_categories))
 
 
 class Policy(Part, Protocol):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .. import schema
 from .._budget import MIN_BUDGET, Cut
 from .._errors import Json
+from .jobs import JOB_PARAMETERS, JOB_REPLY, Background
 from .part import Part
 
 if TYPE_CHECKING:
@@ -77,6 +78,10 @@ class Tool(Part):
     suggestions: Mapping[str, str] = field(default_factory=dict)
     """Names that callers often send by mistake, each with the parameter that they mean."""
     priority: int = 50
+    background: Background | None = None
+    """With it, the tool also takes `background`, `webhook` and `webhook_secret`."""
+    other_categories: Sequence[str] = ()
+    """A channel with one of these has the tool too. Its calls still count as of `category`."""
 
     @cached_property
     def input_schema(self) -> Json:
@@ -85,6 +90,8 @@ class Tool(Part):
         )
         budget = schema.integer("Caps the reply.", minimum=MIN_BUDGET, default=self.budget)
         added = {"detail": self.parameters.get("detail", detail), "max_tokens_out": budget}
+        if self.background:
+            added = JOB_PARAMETERS | added
         described = schema.record(**self.parameters | added)
         return described | ({"required": list(self.required)} if self.required else {})
 
@@ -95,9 +102,21 @@ class Tool(Part):
 
     @cached_property
     def reply_schema(self) -> Json:
-        """The tool's output, and what the host adds when it cuts a reply to its budget."""
+        """The tool's output, and what the host adds for a job, or for a cut to the budget."""
         added = {"truncated": schema.flag(), "cut": schema.texts("What the budget left out.")}
-        return self.output_schema | {"properties": self.output_schema.get("properties", {}) | added}
+        fields = self.output_schema.get("properties", {}) | added
+        if not self.background:
+            return self.output_schema | {"properties": fields}
+        fields |= {name: field for name, field in JOB_REPLY.items() if name not in fields}
+        # The reply that names a job has none of the tool's own fields.
+        rules = {name: rule for name, rule in self.output_schema.items() if name != "required"}
+        return rules | {"properties": fields}
+
+    def makes_job(self, arguments: Json) -> bool:
+        if self.background is None:
+            return False
+        is_asked = arguments.get("background") or arguments.get("webhook")
+        return bool(is_asked) or self.background.is_required(arguments)
 
 
 def lazy(target: str) -> Callable[..., Any]:

@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from outrider import Caller, Host, Tool, printable
+from outrider import Caller, Host, Tool, invalid, printable
 
 from .flags import arguments_of
 
@@ -60,6 +60,8 @@ class _Progress:
 async def run_tool(host: Host, tool: Tool, options: Namespace) -> int:
     arguments = arguments_of(tool, options)
     output = next((output for output in tool.outputs if getattr(options, output.name)), None)
+    if output and (arguments.get("background") or arguments.get("webhook")):
+        raise invalid(f"--{output.name} needs the reply, so it cannot go with a job.")
     progress = _Progress()
     try:
         arguments = (output.arguments if output else {}) | arguments
@@ -72,7 +74,10 @@ async def run_tool(host: Host, tool: Tool, options: Namespace) -> int:
         )
     finally:
         progress.clear()
-    text = output.write(reply, getattr(options, output.name)) if output else None
+    if tool.background and "job_id" in reply:
+        text = as_text(reply)
+    else:
+        text = output.write(reply, getattr(options, output.name)) if output else None
     if options.json:
         print_json(reply)
     elif text is not None:

@@ -1,6 +1,6 @@
 """The `agent` tool."""
 
-from outrider import Tool, hookimpl, lazy
+from outrider import Background, Tool, hookimpl, lazy
 from outrider.schema import array, choice, flag, integer, mapping, record, text, texts
 
 AGENT = Tool(
@@ -54,6 +54,7 @@ AGENT = Tool(
     render=lazy("outrider_tool_agent.render:render"),
     deadline=630,
     priority=17,
+    background=Background(lazy("outrider_tool_agent.run:check")),
 )
 
 

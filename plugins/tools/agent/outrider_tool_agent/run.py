@@ -194,6 +194,12 @@ def _source(url: str, found: PageResult | str, *, full: bool) -> Json:
     }
 
 
+async def check(call: Call, arguments: Json) -> None:
+    request = AgentRequest.of(arguments)
+    if request.schema is not None:
+        Form(request.schema)
+
+
 async def run(call: Call, arguments: Json) -> Json:
     request = AgentRequest.of(arguments)
     started, seconds = call.started, request.max_time_ms / 1000

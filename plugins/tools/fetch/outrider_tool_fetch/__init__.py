@@ -4,7 +4,7 @@ import base64
 from dataclasses import replace
 from pathlib import Path
 
-from outrider import Json, Output, Tool, hookimpl, invalid, lazy
+from outrider import Background, Json, Output, Tool, hookimpl, invalid, lazy
 from outrider.schema import (
     array,
     choice,
@@ -27,6 +27,7 @@ _ACTION = record(
     direction=choice(["down", "up"]),
     amount=integer(minimum=0, maximum=1_000_000),
 ) | {"required": ["type"]}
+_MAX_URLS_IN_A_REPLY = 20
 _SPAN = record(start=integer(), end=integer())
 
 
@@ -183,6 +184,12 @@ FETCH = Tool(
     acting_parameters={"actions": "interact"},
     deadline=120,
     priority=11,
+    background=Background(
+        lazy("outrider_tool_fetch.run:check"),
+        is_required=lambda arguments: len(arguments.get("urls", ())) > _MAX_URLS_IN_A_REPLY,
+        secrets=["headers"],
+        lists=["pages"],
+    ),
 )
 
 _SHARED = ("focus", "offset", "content_hash", "scope", "headers", "use_auth", "screenshot")
@@ -202,6 +209,7 @@ INTERACT = replace(
     read_only=False,
     acting_parameters={},
     priority=21,
+    background=None,
 )
 
 

@@ -1,6 +1,6 @@
 """The `research` tool."""
 
-from outrider import Tool, hookimpl, lazy
+from outrider import Background, Tool, hookimpl, lazy
 from outrider.schema import array, choice, flag, integer, mapping, number, record, text, texts
 
 _BRIEF = record(
@@ -83,6 +83,7 @@ RESEARCH = Tool(
     render=lazy("outrider_tool_research.render:render"),
     deadline=300,
     priority=16,
+    background=Background(lazy("outrider_tool_research.run:check")),
 )
 
 

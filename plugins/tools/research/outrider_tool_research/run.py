@@ -40,6 +40,12 @@ _FIRST_SHARE = 0.6
 _PAGES_FOR_FIELDS = 4
 
 
+async def check(call: Call, arguments: Json) -> None:
+    request = ResearchRequest.of(arguments)
+    if request.schema is not None:
+        Form(request.schema)
+
+
 async def run(call: Call, arguments: Json) -> Json:
     started = time.monotonic()
     request = ResearchRequest.of(arguments)

@@ -1,0 +1,154 @@
+"""Keep a job's reply, in chunks of rows.
+
+Each piece has two records. What may quote a page is in a cache, which `clear` erases. The other
+holds only addresses, hashes, errors and figures. The text of a stored page is in neither.
+"""
+
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from outrider import Background, Call, Host, Json, Page, Scope, content_hash
+from outrider_lib_core.pages import PageRequest, scope_for
+
+from . import JOBS_KEEP_HOURS
+from .arguments import without_credentials
+from .state import State
+
+_PLAIN, _CACHED = "job_result", "job_text"
+ERRORS = "errors"
+_CHUNK = 50
+_ERRORS_IN_HEAD = 20
+_PLAIN_FIELDS = ("url", "content_hash", "error", "error_reason", "from", "to")
+_IN_ARCHIVE, _HAS_TEXT = "in_archive", "has_text"
+_HOUR = 3600
+_GONE = {"error": "Its text was cleared or evicted since.", "error_reason": "cache_miss"}
+
+
+@dataclass(frozen=True)
+class Result:
+    head: Json
+    """The reply without its long lists."""
+    lengths: dict[str, int]
+    """Of those lists, and of `errors`."""
+    access: str
+    is_cleared: bool = False
+
+
+def _is_figure(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(each, int | float) for each in value.values())
+    return isinstance(value, int | float)
+
+
+def _errors(reply: Json) -> list[Json]:
+    failed = [row for row in reply.get("pages", ()) if "error_reason" in row]
+    return [*reply.get(ERRORS, ()), *failed]
+
+
+async def _stored_page(host: Host, scope: Scope, row: Json) -> Page | None:
+    archive = host.store.archive
+    page = await archive.page(scope, row["url"])
+    if page and page.content_hash == row["content_hash"]:
+        return page
+    snapshots = await archive.snapshots(scope, row["content_hash"])
+    return next((each for each in snapshots if each.url == row["url"]), None)
+
+
+async def _split(host: Host, scope: Scope, row: Any) -> tuple[Any, Json]:
+    """Return a row's plain fields, and the others."""
+    if not isinstance(row, dict):
+        return without_credentials(row), {}
+    plain = {
+        name: without_credentials(value)
+        for name, value in row.items()
+        if name in _PLAIN_FIELDS or isinstance(value, int | float)
+    }
+    text = {name: value for name, value in row.items() if name not in plain}
+    is_whole = "markdown" in row and content_hash(row["markdown"]) == row.get("content_hash")
+    if is_whole and await _stored_page(host, scope, row):
+        del text["markdown"]
+        plain[_IN_ARCHIVE] = True
+    elif text:
+        plain[_HAS_TEXT] = True
+    return plain, text
+
+
+async def _join(host: Host, scope: Scope, plain: Any, text: Json | None) -> Any:
+    if not isinstance(plain, dict):
+        return plain
+    row = {name: value for name, value in plain.items() if name not in (_IN_ARCHIVE, _HAS_TEXT)}
+    if _IN_ARCHIVE not in plain:
+        return row | (_GONE if text is None and _HAS_TEXT in plain else text or {})
+    page = await _stored_page(host, scope, row)
+    if page is None:
+        return row | _GONE
+    stored = {"title": page.title, "markdown": page.markdown, "metadata": page.details.metadata}
+    return {"url": row["url"]} | stored | row | (text or {})
+
+
+async def _put(host: Host, job: State, name: str, plain: Json, cached: Json) -> None:
+    records, key = host.store.records, f"{job.id}/{name}"
+    await records.put(job.owner, _PLAIN, key, plain)
+    # The job's own expiry begins a little later.
+    await records.put(job.owner, _CACHED, key, cached, (host.settings[JOBS_KEEP_HOURS] + 1) * _HOUR)
+
+
+async def save(call: Call, job: State, arguments: Json, reply: Json) -> None:
+    host = call.host
+    names = (host.tool(job.tool).background or Background()).lists
+    lists = {name: reply[name] for name in names if name in reply} | {ERRORS: _errors(reply)}
+    head = {name: value for name, value in reply.items() if name not in lists}
+    if ERRORS in reply:
+        head[ERRORS] = reply[ERRORS][:_ERRORS_IN_HEAD]
+    headers, use_auth = arguments.get("headers", {}), arguments.get("use_auth", False)
+    scope = scope_for(call, PageRequest("", headers=headers, use_auth=use_auth))
+    figures = {name: value for name, value in head.items() if _is_figure(value)}
+    result = Result(figures, {name: len(rows) for name, rows in lists.items()}, scope.access)
+    # The head goes first, as it says which chunks there are to erase.
+    await _put(host, job, "head", asdict(result), head)
+    for name, rows in lists.items():
+        for start in range(0, len(rows), _CHUNK):
+            pairs = [await _split(host, scope, row) for row in rows[start : start + _CHUNK]]
+            plain, cached = zip(*pairs, strict=True)
+            await _put(host, job, f"{name}/{start}", {"rows": plain}, {"rows": cached})
+
+
+async def read(host: Host, job: State) -> Result | None:
+    records, key = host.store.records, f"{job.id}/head"
+    value = await records.get(job.owner, _PLAIN, key)
+    if value is None:
+        return None
+    result, head = Result(**value), await records.get(job.owner, _CACHED, key)
+    return replace(result, is_cleared=True) if head is None else replace(result, head=head)
+
+
+async def rows(
+    host: Host, job: State, result: Result, names: Sequence[str], skip: int
+) -> AsyncGenerator[tuple[str, Any], None]:
+    """Go through these lists as through one, and give each row with its list's name."""
+    records, scope = host.store.records, Scope(job.owner, result.access)
+    for name in names:
+        length = result.lengths[name]
+        for start in range(skip - skip % _CHUNK, length, _CHUNK):
+            key = f"{job.id}/{name}/{start}"
+            plain = await records.get(job.owner, _PLAIN, key) or {"rows": []}
+            cached = await records.get(job.owner, _CACHED, key)
+            for place in range(max(skip - start, 0), len(plain["rows"])):
+                text = cached["rows"][place] if cached else None
+                yield name, await _join(host, scope, plain["rows"][place], text)
+        skip = max(skip - length, 0)
+
+
+async def erase(host: Host, job: State) -> None:
+    result = await read(host, job)
+    if result is None:
+        return
+    chunks = [
+        f"{name}/{start}"
+        for name, length in result.lengths.items()
+        for start in range(0, length, _CHUNK)
+    ]
+    for name in (*chunks, "head"):
+        for kind in (_CACHED, _PLAIN):
+            await host.store.records.delete(job.owner, kind, f"{job.id}/{name}")
