@@ -20,6 +20,11 @@ class Store(Part, Protocol):
     def records(self) -> Records: ...
 
     @property
+    def location(self) -> str | None:
+        """Where it keeps things, in words that hold no secret, if not in the data folder."""
+        return None
+
+    @property
     def queue(self) -> Queue | None:
         """Its own way to hand due records to workers. Without one, each process looks for them."""
         return None

@@ -91,9 +91,8 @@ async def _store(host: Host) -> Json:
         await host.store.records.delete("", "doctor", "write")
     except OutriderError as error:
         return _row("store", "broken", error.message, error.hint)
-    return _row(
-        "store", "working", f"{host.store.name}, with {pages} pages in {host.settings.data_dir}"
-    )
+    location = host.store.location or host.settings.data_dir
+    return _row("store", "working", f"{host.store.name}, with {pages} pages in {location}")
 
 
 async def _models(host: Host) -> list[Json]:
