@@ -83,7 +83,9 @@ def test_hints_name_the_config_command_since_agents_strip_the_environment():
             assert named <= {"OUTRIDER_DATA_DIR"}, file
 
 
-@pytest.mark.parametrize("name", ["pages", "evidence", "engines", "index", "sandbox"])
+@pytest.mark.parametrize(
+    "name", ["pages", "evidence", "engines", "index", "sandbox", "webhooks", "credentials"]
+)
 def test_every_public_name_of_the_core_library_is_documented(name):
     text = (DOCS / "library.md").read_text("utf-8")
     for public in import_module(f"outrider_lib_core.{name}").__all__:

@@ -8,6 +8,7 @@ import pytest
 
 from outrider import Page, Record, Redirect, Scope, Source, Version, each_of, parse_command
 from outrider.testing import loopback_host
+from outrider_lib_core.credentials import Login, is_credential, stored_login
 from support import failure
 
 pytestmark = pytest.mark.anyio
@@ -80,7 +81,8 @@ async def entries(host, owner=None):
 
 async def lasting_records(host):
     found = each_of(partial(host.store.records.scan, None, None))
-    return [replace(record, version=0) async for record in found if not record.expires_at]
+    lasting = [each async for each in found if not (each.expires_at or is_credential(each))]
+    return [replace(record, version=0) for record in lasting]
 
 
 async def test_the_plain_form_keeps_order_and_what_is_current(source, target, outrider, tmp_path):
@@ -116,12 +118,13 @@ async def test_a_backup_restores_everything_and_twice(source, target, backup, ou
         assert await entries(target) == await entries(source)
         assert await lasting_records(target) == await lasting_records(source)
     assert await target.store.records.get("", "search", "cached") is None
-    assert (folder / "webhook.secret").read_text() == "s3cret"
+    assert await outrider(target, "secret") == "s3cret\n"
+    assert await stored_login(target) == Login([])
     config = tomllib.loads((folder / "config.toml").read_text())
     assert config == {"cache_ttl": 5, "llm_api_key": "k", "contact": "me@a.test"}
     assert "store, chromium_path, allow_private" in report
     if os.name == "posix":
-        files = (backup, folder / "login.json", folder / "config.toml")
+        files = (backup, folder / "config.toml")
         assert {file.stat().st_mode & 0o777 for file in files} == {0o600}
 
 
@@ -143,7 +146,7 @@ async def test_a_cut_or_changed_backup_stores_nothing(target, backup, outrider):
         backup.write_bytes(content)
         assert "Nothing was imported" in (await failure(outrider(target, "import", backup))).hint
     assert await entries(target) == await lasting_records(target) == []
-    assert not (target.settings.data_dir / "login.json").exists()
+    assert await stored_login(target) is None
 
 
 async def test_a_failed_export_leaves_no_file(source, outrider, tmp_path):
@@ -156,7 +159,7 @@ async def test_a_failed_export_leaves_no_file(source, outrider, tmp_path):
 
 async def test_what_the_target_has_stays(backup, outrider, tmp_path):
     (folder := tmp_path / "target").mkdir()
-    (folder / "login.json").write_text("another")
+    (folder / "login.json").write_text('{"cookies": [{"name": "another"}]}')
     own = '# Mine\ncache_ttl = 9\nllm_base_url = "https://llm.test"\ncache_max_mb = 0.00001\n'
     (folder / "config.toml").write_text(own)
     namesake = CHANNEL | {"owner": "bot:2", "token_hash": "bb"}
@@ -167,7 +170,7 @@ async def test_what_the_target_has_stays(backup, outrider, tmp_path):
         assert await entries(target, "bot:1") == await entries(target, "bot:2") == []
         versions = [each for each in await entries(target) if isinstance(each, Version)]
         assert [each.page.fresh_until for each in versions if each.scope.access] == [0]
-    assert (folder / "login.json").read_text() == "another"
+        assert await stored_login(target) == Login([{"name": "another"}])
     assert (folder / "config.toml").read_text() == own + 'contact = "me@a.test"\n'
     for part in ("named bot", "login.json", "cache_ttl, llm_api_key", "over the quota"):
         assert part in report

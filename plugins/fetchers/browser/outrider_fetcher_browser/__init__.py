@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from outrider import Command, FetchTier, Host, Json, Reply, Setting, Visit, hookimpl, lazy
@@ -37,6 +38,9 @@ class BrowserTier(FetchTier):
 
 def _login_flags(parser: ArgumentParser) -> None:
     parser.add_argument("url", help="the page on which to sign in")
+    parser.add_argument(
+        "--file", type=Path, help="write the login there, for another machine, and not to the store"
+    )
 
 
 @hookimpl

@@ -11,8 +11,8 @@ from typing import Any
 import anyio
 from playwright.async_api import BrowserContext, Error, async_playwright
 
-from outrider import Host, OutriderError, clean_url
-from outrider_lib_core.pages import login_path
+from outrider import Host, OutriderError, clean_url, invalid
+from outrider_lib_core.credentials import LOGIN_FILE, Login, save_login, stored_login
 
 from . import BrowserTier
 from .pool import cannot_start
@@ -29,11 +29,23 @@ def _save(path: Path, state: Any) -> None:
     draft.replace(path)
 
 
-def _earlier(path: Path) -> Any:
-    """Logins to other sites are kept, unless the file is missing or damaged."""
-    with suppress(OSError, ValueError):
-        return json.loads(path.read_bytes())
-    return None
+def _read(file: Path) -> Login | None:
+    return Login.parse(file.read_bytes()) if file.is_file() else None
+
+
+async def _earlier(host: Host, file: Path | None) -> Any:
+    """Logins to other sites are kept."""
+    login = _read(file) if file else await stored_login(host)
+    return login.state if login else None
+
+
+async def _keep(host: Host, login: Login, file: Path | None) -> None:
+    if file is None:
+        return await save_login(host, login)
+    try:
+        return _save(file, login.state)
+    except OSError as error:
+        raise invalid(f"{file} cannot be written: {error.strerror}.") from None
 
 
 async def _until_closed(context: BrowserContext) -> Any:
@@ -48,7 +60,7 @@ async def _until_closed(context: BrowserContext) -> Any:
 
 
 async def run(host: Host, options: Namespace) -> int:
-    url, path = clean_url(options.url), login_path(host)
+    url, earlier = clean_url(options.url), await _earlier(host, options.file)
     tiers = [tier for tier in host.fetch_tiers.values() if isinstance(tier, BrowserTier)]
     tier = next((tier for tier in tiers if not tier.lacks()), None)
     if tier is None:
@@ -63,10 +75,10 @@ async def run(host: Host, options: Namespace) -> int:
         except Exception as error:
             failure = cannot_start(tier, error)
             failure.hint = (
-                f"It needs a screen. Or sign in on another machine, and copy its {path.name}."
+                f"It needs a screen. Or run it on another machine with `--file {LOGIN_FILE}`, "
+                "and copy that file into the data folder here."
             )
             raise failure from error
-        earlier = _earlier(path)
         context = await browser.new_context(
             proxy={"server": proxy.url, "bypass": "<-loopback>"},
             storage_state=earlier,
@@ -79,7 +91,8 @@ async def run(host: Host, options: Namespace) -> int:
             raise next(iter(proxy.failures.values()), failure) from error
         print("Sign in, then close the browser window.", file=sys.stderr)
         state = await _until_closed(context)
-        _save(path, state | {"origins": state["origins"] or (earlier or {}).get("origins", [])})
+        origins = state["origins"] or (earlier or {}).get("origins", [])
+        await _keep(host, Login(state["cookies"], origins), options.file)
         await browser.close()
-    print(f"Saved {len(state['cookies'])} cookies to {path}.")
+    print(f"Saved {len(state['cookies'])} cookies to {options.file or 'the store'}.")
     return 0

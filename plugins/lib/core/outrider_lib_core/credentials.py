@@ -34,8 +34,8 @@ _LOGIN, _SECRET = (_OWNER, _KIND, "login"), (_OWNER, _KIND, "webhook")
 class Login:
     """A browser's cookies and local storage, in the form of Playwright's storage state."""
 
-    cookies: Sequence[Json]
-    origins: Sequence[Json] = ()
+    cookies: list[Json]
+    origins: list[Json] = field(default_factory=list)
     saved_at: float = field(default_factory=time.time, compare=False)
 
     @classmethod
@@ -51,7 +51,7 @@ class Login:
 
     @property
     def state(self) -> Json:
-        return {"cookies": list(self.cookies), "origins": list(self.origins)}
+        return {"cookies": self.cookies, "origins": self.origins}
 
 
 def is_credential(record: Record) -> bool:
@@ -92,9 +92,8 @@ async def _take_login_file(host: Host) -> None:
     content, written_at = file
     parsed = Login.parse(content)
     if parsed is None:
-        message = f"{LOGIN_FILE} in the data folder is damaged."
-        hint = "Replace or delete it, and run `outrider login URL`."
-        raise OutriderError("no_login", message, hint, status=400)
+        host.log("warning", f"{LOGIN_FILE} in the data folder is damaged, and is not used")
+        return
     found = Login(parsed.cookies, parsed.origins, min(written_at, time.time()))
     await host.store.records.update(
         *_LOGIN, lambda old: asdict(_merged(Login(**old), found) if old else found)
@@ -132,10 +131,25 @@ async def add_webhook_secret(host: Host, secret: str) -> str:
     return str(value["secret"]) if value else secret
 
 
+def _secret_in_file(host: Host) -> str:
+    """The file is never removed, since a receiver may read its key from there."""
+    file = _read(host, SECRET_FILE)
+    return file[0].decode(errors="replace").strip() if file else ""
+
+
 async def stored_webhook_secret(host: Host) -> str | None:
     if value := await host.store.records.get(*_SECRET):
         return str(value["secret"])
-    # The file stays, since a receiver may read its key from there.
-    file = _read(host, SECRET_FILE)
-    secret = file[0].decode(errors="replace").strip() if file else ""
+    secret = _secret_in_file(host)
     return await add_webhook_secret(host, secret) if secret else None
+
+
+async def take_files(host: Host) -> None:
+    """At a server's start, so that the other servers need not wait for its first use of them."""
+    try:
+        await _take_login_file(host)
+        secret = _secret_in_file(host)
+        if secret and await add_webhook_secret(host, secret) != secret:
+            host.log("warning", f"{SECRET_FILE} is not used: the store has another secret")
+    except OutriderError as error:
+        host.log("warning", "credentials were left in the data folder", error=error.message)

@@ -21,16 +21,18 @@ from outrider import (
     invalid,
     new_version,
 )
+from outrider_lib_core.credentials import LOGIN_FILE, SECRET_FILE
 
 from .files import NOTHING_IMPORTED, decode, encode, lines, reading_line
 
 FORMAT_VERSION = 1
-SECRET_FILES = ("login.json", "webhook.secret")
 _HEADER = "outrider_backup"
 
 
 @dataclass(frozen=True)
 class SecretFile:
+    """The login or the webhook secret, as a file of the data folder would hold it."""
+
     name: str
     content: bytes
 
@@ -132,7 +134,7 @@ def _item(row: Json) -> Item:
         case "record":
             place = row["owner"], row["kind"], row["key"]
             return Record(*place, row["value"], new_version(), row["due_at"])
-        case "file" if row["name"] in SECRET_FILES:
+        case "file" if row["name"] in (LOGIN_FILE, SECRET_FILE):
             return SecretFile(row["name"], base64.b64decode(row["content"]))
         case "config":
             return Config(dict(row["values"]))

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import IO
 
 from outrider import Host, each_of, invalid, printable
+from outrider_lib_core import credentials
 
-from .backup_file import SECRET_FILES, BackupWriter, Config, Item, SecretFile
+from .backup_file import BackupWriter, Config, Item, SecretFile
 from .files import whole_file
 from .page_file import write_pages
 from .summary import counted, label
@@ -47,23 +48,17 @@ async def _pages(host: Host, file: IO[bytes], path: Path) -> str:
     )
 
 
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise invalid(f"{path} cannot be read: {error.strerror}.", "Nothing was written.") from None
-
-
 async def _items(host: Host) -> AsyncIterator[Item]:
     # Records are read first, so the snapshots that they name are in the dump that follows.
     async for record in each_of(partial(host.store.records.scan, None, None)):
-        if record.expires_at is None:
+        if record.expires_at is None and not credentials.is_credential(record):
             yield record
     async for entry in each_of(partial(host.store.archive.dump, None)):
         yield entry
-    for name in SECRET_FILES:
-        if (path := host.settings.data_dir / name).exists():
-            yield SecretFile(name, _read(path))
+    if login := await credentials.stored_login(host):
+        yield SecretFile(credentials.LOGIN_FILE, json.dumps(login.state).encode())
+    if secret := await credentials.stored_webhook_secret(host):
+        yield SecretFile(credentials.SECRET_FILE, secret.encode())
     if values := host.settings.file_values:
         # TOML has dates, which a setting reads as text.
         yield Config(json.loads(json.dumps(values, default=str)))

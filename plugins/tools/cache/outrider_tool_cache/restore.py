@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from outrider import MB, Entry, Host, Json, Pin, Record, Redirect, Scope, Version, printable
+from outrider_lib_core import credentials
 from outrider_lib_core.index import searched_scopes
-from outrider_lib_core.pages import LOGIN, login_path
+from outrider_lib_core.pages import LOGIN
 from outrider_lib_core.settings import CACHE_MAX_MB
 
 from .backup_file import Config, SecretFile, is_backup, read_backup
 from .config import merge_config
-from .files import whole_file
 from .page_file import read_pages
 from .summary import counted, label
 
@@ -95,7 +95,7 @@ class _Restore:
             await self._add_channel(record)
         self.host.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         for file in files:
-            self._add_file(file)
+            await self._add_file(file)
         merge = merge_config(self.host, settings)
         await _load(self.host, self._entries())
         for record in records:
@@ -155,16 +155,20 @@ class _Restore:
         else:
             self._kept.append(f"{record.kind} {record.key}")
 
-    def _add_file(self, secret: SecretFile) -> None:
-        path = self.host.settings.data_dir / secret.name
-        if not path.exists():
-            with whole_file(path) as file:
-                file.write(secret.content)
-        if path.read_bytes() == secret.content:
-            self._restored[label(secret)] += 1
+    async def _add_file(self, file: SecretFile) -> None:
+        if file.name == credentials.LOGIN_FILE:
+            login = credentials.Login.parse(file.content)
+            holds = login is not None and await credentials.add_login(self.host, login) == login
+            self._has_other_login = not holds
+        elif secret := file.content.decode(errors="replace").strip():
+            own = await credentials.stored_webhook_secret(self.host)
+            holds = secret == (own or await credentials.add_webhook_secret(self.host, secret))
         else:
-            self._kept.append(secret.name)
-            self._has_other_login |= path == login_path(self.host)
+            return
+        if holds:
+            self._restored[label(file)] += 1
+        else:
+            self._kept.append(file.name)
 
     def _entries(self) -> Iterator[Entry]:
         for item in read_backup(self.path):

@@ -19,6 +19,7 @@ from outrider import (
     require_network,
 )
 
+from ..credentials import stored_login
 from ..ocr import can_be_completed
 from ..settings import CACHE_MAX_MB, CACHE_TTL
 from . import tiers
@@ -29,7 +30,7 @@ from .failures import PageStatusError, is_outage
 from .files import read_file
 from .freshness import is_fresh, lifetime, may_store, redirect_lifetime
 from .memory import Memory, memory_of
-from .request import PageRequest, PageResult, login_path, normalized, scope_for, view_key
+from .request import PageRequest, PageResult, normalized, scope_for, view_key
 
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 _GONE = (404, 410)
@@ -90,8 +91,9 @@ async def read(call: Call, request: PageRequest) -> PageResult:
     if file := call.files.get(request.url):
         return await read_file(call, request, file)
     found = await _read_once(call, normalized(request))
+    call.host.note("cache", kind="page", outcome="hit" if found.cached else "miss")
     if request.vet and found.reply is None:
-        request.vet(found.page)
+        await request.vet(found.page)
     return found
 
 
@@ -109,7 +111,16 @@ async def _read_once(call: Call, request: PageRequest) -> PageResult:
     require_network()
     flights = call.host.shared(_Flights).by_request
     manner = request.cache, request.render_js, request.screenshot, request.may_be_empty
-    key = (scope, call.channel, request.url, view, *manner, request.keep, request.vet)
+    key = (
+        scope,
+        call.channel,
+        request.url,
+        view,
+        *manner,
+        request.keep,
+        request.since,
+        request.vet,
+    )
     while (flight := flights.get(key)) and not request.actions:
         await flight.done.wait()
         if isinstance(flight.outcome, OutriderError):
@@ -128,15 +139,16 @@ async def _read_once(call: Call, request: PageRequest) -> PageResult:
         flight.done.set()
 
 
-def _suits(call: Call, request: PageRequest, page: Page) -> bool:
+async def _suits(call: Call, request: PageRequest, page: Page) -> bool:
     """Say whether a stored copy is the kind of answer that is asked for."""
     if request.cache == "never" or request.actions or request.screenshot:
         return False
     if can_be_completed(call.host, page.details.warnings):
         return False
-    login = login_path(call.host)
-    if request.use_auth and not (login.exists() and login.stat().st_mtime < page.fetched_at):
-        return False
+    if request.use_auth:
+        login = await stored_login(call.host)
+        if login is None or login.saved_at >= page.fetched_at:
+            return False
     return request.render_js != "always" or page.details.rendered
 
 
@@ -155,14 +167,14 @@ def _can_be_confirmed(host: Host, request: PageRequest, page: Page) -> bool:
 async def _read(call: Call, request: PageRequest, scope: Scope, view: str) -> PageResult:
     host = call.host
     old = await host.store.archive.page(scope, request.url, view)
-    usable = old if old and _suits(call, request, old) else None
+    if old and request.since and old.fetched_at >= request.since and old.url == request.url:
+        return PageResult(old, cached=True)
+    usable = old if old and await _suits(call, request, old) else None
     if usable and _answers_unasked(request, usable):
         return PageResult(usable, cached=True)
     validators = {}
     if usable and _can_be_confirmed(host, request, usable):
         validators = dict(usable.details.validators)
-    if request.before_request:
-        await request.before_request()
     try:
         fetched = await tiers.fetch(call, request, validators)
         if fetched.extracted is None and fetched.reply.url != request.url:
@@ -180,7 +192,7 @@ async def _read(call: Call, request: PageRequest, scope: Scope, view: str) -> Pa
         message = f"{host_of(reply.url)} served a page without any text."
         raise OutriderError("empty_page", message, "Check the address.", status=422)
     if request.vet:
-        request.vet(page)
+        await request.vet(page)
     return await _keep(call, request, scope, fetched, page, old)
 
 

@@ -22,6 +22,8 @@ from outrider import (
     split_credentials,
 )
 
+from ..credentials import LOGIN_FILE, stored_login
+
 LOGIN = "login"
 """The `access` of pages read with the stored login."""
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -48,7 +50,10 @@ class PageRequest:
     may_be_empty: bool = False
     """The caller wants the markup, even of a page without text."""
 
-    vet: Callable[[Page], None] | None = None
+    since: float | None = None
+    """A copy that was fetched since then answers, whatever `cache` says. A job passes its own."""
+
+    vet: Callable[[Page], Awaitable[None]] | None = None
     """Sees the page before it is stored or returned, and may refuse it with `OutriderError`."""
 
     before_request: Callable[[], Awaitable[None]] | None = None
@@ -109,18 +114,18 @@ def view_of(key: str) -> View:
 
 
 def login_path(host: Host) -> Path:
-    return host.settings.data_dir / "login.json"
+    """A login that is written to this file is taken into the store."""
+    return host.settings.data_dir / LOGIN_FILE
 
 
-def load_login(call: Call) -> Json:
-    hint = "Run `outrider login URL`, and sign in."
+async def load_login(call: Call) -> Json:
     if call.owner:
         message = "The stored login is the user's own; a channel's token cannot use it."
         raise OutriderError("forbidden", message, "Send `headers` instead.", status=403)
-    try:
-        state = json.loads(login_path(call.host).read_bytes())
-        return {"cookies": list(state["cookies"]), "origins": state.get("origins", [])}
-    except FileNotFoundError:
-        raise OutriderError("no_login", "No login is stored.", hint, status=400) from None
-    except (OSError, ValueError, KeyError, TypeError):
-        raise OutriderError("no_login", "The stored login is damaged.", hint, status=400) from None
+    login = await stored_login(call.host)
+    if login is None:
+        message, hint = "No login is stored.", "Run `outrider login URL`, and sign in."
+        if login_path(call.host).exists():
+            message = f"{LOGIN_FILE} in the data folder is damaged."
+        raise OutriderError("no_login", message, hint, status=400)
+    return login.state

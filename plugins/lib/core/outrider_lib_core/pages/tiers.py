@@ -1,5 +1,6 @@
 """Get a document from the cheapest tier that can, escalating only on evidence."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 
@@ -65,10 +66,10 @@ async def _frame(call: Call, page: PageRequest, url: str) -> Document:
     try:
         if request.vet_frame:
             await request.vet_frame(url)
-        if request.before_request:
-            await request.before_request()
         found = await _follow(call, request, {})
     except OutriderError as error:
+        if error.reason == "store_unavailable":
+            raise
         return Document("", warnings=[f"Its frame {url} was not read: {error.message}"])
     assert found.extracted
     return found.extracted.document
@@ -76,7 +77,7 @@ async def _frame(call: Call, page: PageRequest, url: str) -> Document:
 
 async def _follow(call: Call, request: PageRequest, validators: dict[str, str]) -> Fetched:
     """Go where a page sends its reader."""
-    login = load_login(call) if request.use_auth else None
+    login = await load_login(call) if request.use_auth else None
     cookies = tuple(login["cookies"]) if login else ()
     redirects: tuple[Reply, ...] = ()
     for _ in range(_MAX_REFRESHES):
@@ -117,6 +118,8 @@ async def _escalate(
     host, site = call.host, origin_of(request.url)
     learnt = await host.store.records.get(call.owner, _SITE, site) or {}
     escalation = Escalation(host, _candidates(host, request, learnt), visit)
+    if request.before_request:
+        await request.before_request()
     while answer := await escalation.next(validators):
         tier, served = answer
         # A site never sees a route. The extractor does, and says whether that needs a browser.
@@ -147,7 +150,13 @@ def _refresh(reply: Reply) -> Extracted | None:
     return Extracted(Document("", redirect=target))
 
 
-async def fetch_file(call: Call, request: Request, *, insist: bool = False) -> Reply:
+async def fetch_file(
+    call: Call,
+    request: Request,
+    *,
+    insist: bool = False,
+    before_request: Callable[[], Awaitable[None]] | None = None,
+) -> Reply:
     """Get a file as it is served, whatever its status, by the tiers that would get a page.
 
     With `insist`, a browser is tried after a plain refusal too, and not only after a bot check.
@@ -156,6 +165,8 @@ async def fetch_file(call: Call, request: Request, *, insist: bool = False) -> R
     learnt = await host.store.records.get(call.owner, _SITE, origin_of(request.url)) or {}
     tiers = sorted(_candidates(host, page_request, learnt), key=lambda tier: tier.renders)
     escalation, refusal = Escalation(host, tiers, Visit(request)), None
+    if before_request:
+        await before_request()
     while answer := await escalation.next({}):
         tier, reply = answer
         is_page = "html" in reply.media_type and not reply.is_binary
