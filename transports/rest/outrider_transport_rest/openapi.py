@@ -24,7 +24,13 @@ _LISTING = array(
     )
 )
 _HEALTH = record(
-    status=text(), searxng=text(), browsers=text(), cache=text(), uptime_seconds=integer()
+    status=text(),
+    alive=flag(),
+    ready=flag(),
+    searxng=text(),
+    browsers=text(),
+    cache=text(),
+    uptime_seconds=integer(),
 )
 _CHANNEL = {"name": "X-Outrider-Channel", "in": "header", "schema": text()}
 _ID = {"name": "id", "in": "path", "required": True, "schema": text()}

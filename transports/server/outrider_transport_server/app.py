@@ -22,6 +22,7 @@ from . import ALLOWED_HOSTS, MAX_IN_FLIGHT
 from .gate import OPEN, Gate, admin_token, is_loopback, require_own_caller
 from .health import Health
 from .limits import limited
+from .metrics import Metrics
 from .replies import error_reply
 from .slots import Slots
 
@@ -52,7 +53,15 @@ async def application(host: Host, *, local: bool = True) -> AsyncIterator[ASGIAp
 
     host.admit = admit
     async with AsyncExitStack() as stack:
-        routes = [Route("/health", Health(host).answer, name=OPEN)]
+        health, metrics = Health(host), Metrics(host)
+        host.observers.append(metrics.observe)
+        stack.callback(host.observers.remove, metrics.observe)
+        routes = [
+            Route("/health", health.answer, name=OPEN),
+            Route("/health/ready", health.answer, name=OPEN),
+            Route("/health/live", health.answer_alive, name=OPEN),
+            Route("/metrics", metrics.answer),
+        ]
         for transport in host.plugins.parts("transports").values():
             routes += await stack.enter_async_context(transport.routes())
         handled = dict.fromkeys((OutriderError, HTTPException, ClientDisconnect), _failed)

@@ -95,7 +95,8 @@ class Gate:
             if error.status < 500:
                 raise
             # The store's own words name its files, and this caller is not known yet.
-            message, hint = "The token cannot be checked now.", "Tell the admin."
+            message = "The token cannot be checked now: the store is unavailable."
+            hint = "Try again in a moment, and tell the admin if it lasts."
             raise OutriderError(error.reason, message, hint, status=error.status) from None
 
     async def _identify(self, headers: Headers) -> Caller:

@@ -1,4 +1,4 @@
-"""`/health`. Anyone may ask, so only the admin is told what is wrong."""
+"""`/health`: alive, and ready. Anyone may ask, so only the admin is told what is wrong."""
 
 import math
 import time
@@ -44,12 +44,18 @@ class Health:
                 self._checked_at = time.monotonic()
             return self._failure
 
+    async def answer_alive(self, request: Request) -> Response:
+        """It leaves the store alone: a restart of this process would not bring that back."""
+        return json_reply({"alive": True})
+
     async def answer(self, request: Request) -> Response:
         host, failure = self._host, await self._store_failure()
         searxng = host.engines.get("searxng")
         browsers = [tier for tier in host.fetch_tiers.values() if tier.renders]
         reply: Json = {
             "status": "degraded" if host.plugins.problems else "healthy",
+            "alive": True,
+            "ready": failure is None,
             "searxng": "active" if searxng and not searxng.lacks() else "not_configured",
             "browsers": "not_initialized" if all(b.lacks() for b in browsers) else "ready",
             "cache": "active",

@@ -14,9 +14,9 @@ def json_reply(value: object, status: int = 200) -> Response:
     return Response(compact(value).encode(errors="replace"), status, media_type="application/json")
 
 
-def error_reply(error: OutriderError) -> Response:
-    response = json_reply(error.to_json(), error.status)
-    if error.status == 429:
+def error_reply(error: OutriderError, body: Json | None = None) -> Response:
+    response = json_reply(body or error.to_json(), error.status)
+    if error.status == 429 or error.reason == "store_unavailable":
         response.headers["Retry-After"] = str(error.details.get("retry_after", 5))
     if error.status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"

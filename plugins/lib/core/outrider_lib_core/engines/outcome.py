@@ -82,12 +82,16 @@ async def ask(
         return EngineOutcome.skip(engine, "not_configured", f"it lacks {lack}")
     key = content_hash(repr((engine.name, host.settings[url_setting(engine.name)], query)))
     if not refresh and (saved := await host.store.records.get(call.owner, "search", key)):
+        host.note("cache", kind="search", outcome="hit")
         return EngineOutcome(engine.name, [_revive(hit) for hit in saved["hits"]], cached=True)
+    host.note("cache", kind="search", outcome="miss")
     state = await health.health_of(host, engine.name)
     if state["resting_for"] and (state["refused"] or not insist):
         message = f"resting for {state['resting_for']} s after: {state['message']}"
+        host.note("engine", engine=engine.name, outcome="resting")
         return EngineOutcome.skip(engine, state["state"], message)
     answer = await _ask_in_turn(host, engine, query, [])
+    host.note("engine", engine=engine.name, outcome=answer.code or "ok")
     if answer.hits:
         hits = [asdict(h) | {"published": h.published and str(h.published)} for h in answer.hits]
         await host.store.records.put(
