@@ -20,11 +20,14 @@ class Mcp(Transport):
         import anyio
         from starlette.routing import Route
 
+        from outrider_transport_server.gate import OPEN
+
         from .http import Endpoint
 
         async with anyio.create_task_group() as tasks:
             endpoint = Endpoint(self._host, tasks)
-            yield [Route("/mcp", endpoint), Route("/mcp/", endpoint)]
+            # It refuses callers itself, so that a client can read why the server is unavailable.
+            yield [Route(path, endpoint, name=OPEN) for path in ("/mcp", "/mcp/")]
             tasks.cancel_scope.cancel()
 
 
