@@ -48,10 +48,11 @@ class Model:
 
 
 class Life:
-    def __init__(self, seed, make_host, web, folder, store):
+    def __init__(self, seed, make_host, web, folder, store, cluster=None):
         self.random, self.model, self.web = random.Random(seed), Model(), web
         self.make_host, self.folder, self.store = make_host, folder, store
         self.data_dir, self.stack, self.count = folder / "data0", AsyncExitStack(), 0
+        self.cluster, self.database_url = cluster, cluster.new_database() if cluster else ""
         web.add("*", self.serve)
 
     def serve(self, seen):
@@ -64,6 +65,7 @@ class Life:
 
     async def restart(self, **settings):
         await self.stack.aclose()
+        settings["database_url"] = self.database_url
         host = self.make_host(data_dir=self.data_dir, store=self.store, **settings)
         self.host = await self.stack.enter_async_context(host)
 
@@ -110,12 +112,15 @@ class Life:
         await self.restart()
 
     async def export(self):
-        """Move to a new folder of the other store."""
+        """Move to a new database, or to a new folder of the other local store."""
         self.count += 1
         file = str(self.folder / f"backup{self.count}")
         await self.command("export", "--all", file)
         self.data_dir = self.folder / f"data{self.count}"
-        self.store = {"sqlite": "lancedb", "lancedb": "sqlite"}[self.store]
+        if self.cluster:
+            self.database_url = self.cluster.new_database()
+        else:
+            self.store = {"sqlite": "lancedb", "lancedb": "sqlite"}[self.store]
         await self.restart()
         await self.command("import", file)
 
@@ -144,10 +149,11 @@ class Life:
         assert found == model.current
 
 
-@pytest.mark.parametrize("store", ["sqlite", "lancedb"])
+@pytest.mark.parametrize("store", ["sqlite", "lancedb", "postgres"])
 @pytest.mark.parametrize("seed", range(3))
-async def test_a_store_follows_the_model(make_host, web, tmp_path, store, seed):
-    life = Life(seed, make_host, web, tmp_path, store)
+async def test_a_store_follows_the_model(make_host, web, tmp_path, request, store, seed):
+    cluster = request.getfixturevalue("cluster") if store == "postgres" else None
+    life = Life(seed, make_host, web, tmp_path, store, cluster)
     weights = {
         "fetch": 24,
         "change": 9,
