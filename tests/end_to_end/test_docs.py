@@ -84,7 +84,8 @@ def test_hints_name_the_config_command_since_agents_strip_the_environment():
 
 
 @pytest.mark.parametrize(
-    "name", ["pages", "evidence", "engines", "index", "sandbox", "webhooks", "credentials"]
+    "name",
+    ["pages", "evidence", "engines", "index", "sandbox", "webhooks", "credentials", "pacing"],
 )
 def test_every_public_name_of_the_core_library_is_documented(name):
     text = (DOCS / "library.md").read_text("utf-8")
