@@ -1,10 +1,14 @@
 """The `crawl` tool."""
 
-from outrider import Output, Setting, Tool, hookimpl, lazy
+from functools import partial
+
+from outrider import Background, Host, Output, Setting, Task, Tool, hookimpl, lazy
 from outrider.schema import array, choice, flag, integer, mapping, record, text, texts
+from outrider_lib_core.settings import WORKER_CONCURRENCY
 
 CRAWL_DELAY_MS = Setting("CRAWL_DELAY_MS", 250, "The pause between a crawl's requests to one host.")
 DEADLINE = 3600
+PART = "crawl_part"
 
 _PATTERN = text(maxLength=500)
 
@@ -37,7 +41,7 @@ CRAWL = Tool(
         total_found=integer(),
         skipped=mapping("Counts, by reason."),
         error_counts=mapping("Counts, by reason."),
-        errors=array(record(url=text(), error_reason=text()), "The first 20."),
+        errors=array(record(url=text(), error_reason=text()), "The first 20; of a job, all."),
         pages=array(
             record(
                 url=text(),
@@ -83,12 +87,24 @@ CRAWL = Tool(
     ],
     deadline=DEADLINE,
     priority=12,
+    background=Background(
+        lazy("outrider_tool_crawl.run:check"),
+        resumes=True,
+        lists=["pages", "urls", "citations", "links"],
+        so_far=lazy("outrider_tool_crawl.remains:so_far"),
+    ),
 )
 
 
 @hookimpl
 def tools() -> list[Tool]:
     return [CRAWL]
+
+
+@hookimpl
+def tasks(host: Host) -> list[Task]:
+    read_part = partial(lazy("outrider_tool_crawl.worker:read_part"), host)
+    return [Task(PART, read_part, at_once=host.settings[WORKER_CONCURRENCY])]
 
 
 @hookimpl

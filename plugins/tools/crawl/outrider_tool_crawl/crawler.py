@@ -1,23 +1,22 @@
-"""Read the frontier's pages, several at a time. Each is stored as soon as it is read."""
+"""Have the frontier's pages read, several at a time, here or by workers, and keep the accounts."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import anyio
 
 from outrider import Call, OutriderError, Page
-from outrider_lib_core.pages import PageRequest, PageResult, read
 
 from .evictions import Evictions
 from .frontier import Frontier
-from .lists import is_copy, view_keys_of
+from .journal import Outcome
+from .parts import Parts
 from .politeness import Politeness
+from .reader import FATAL, Reader
 from .request import CrawlRequest
 
 _AT_ONCE = 6
-_RETRIES = 3
-_FIRST_WAIT, _LONGEST_WAIT = 2.0, 120.0
 _SKIPS = (
     "duplicate",
     "robots",
@@ -28,24 +27,8 @@ _SKIPS = (
     "signs_out",
     "unsupported_content",
 )
-_FATAL = ("disk_full", "store_unavailable", "invalid_input")
 # A site whose every address fails or repeats must not keep a small crawl going.
 _TRIES_PER_PAGE, _SPARE_TRIES = 3, 50
-
-
-class _UnmatchedError(Exception):
-    """A redirect ended at an address that the patterns have not seen, and `vet` cannot wait."""
-
-    def __init__(self, url: str) -> None:
-        self.url = url
-
-
-class _CopyError(OutriderError):
-    """The page adds nothing to its canonical, though its links may."""
-
-    def __init__(self, page: Page) -> None:
-        super().__init__("duplicate", "The page was skipped: duplicate.")
-        self.page = page
 
 
 @dataclass
@@ -54,8 +37,11 @@ class Crawler:
     request: CrawlRequest
     frontier: Frontier
     politeness: Politeness
+    reader: Reader
     evictions: Evictions
     follows_links: bool
+    parts: Parts | None = None
+    """Set if workers read the pages."""
     pages: dict[str, Page] = field(default_factory=dict)
     """By the address that was asked for."""
 
@@ -66,159 +52,169 @@ class Crawler:
     sitemap_url: str | None = None
     """The sitemap that the seed names."""
 
-    _claimed: dict[str, str] = field(default_factory=dict)
-    _targets: dict[str, str] = field(default_factory=dict)
-    """Where an address first redirected to. A site may choose another target each time."""
+    _tries: int = 0
+    _addresses_out: int = 0
 
-    def _redirect_refusal(self, asked: str, target: str) -> str | None:
-        if reason := self.frontier.out_of_bounds(target):
-            return reason
-        if not self.frontier.patterns.knows(target):
-            if asked not in self._targets:
-                raise _UnmatchedError(target)
-            target = self._targets[asked]
-        return self.frontier.refusal(target)
+    async def visit_seed(self, url: str) -> None:
+        """Raise if it gives no page."""
+        await self.politeness.obey(url)
+        outcome = self.reader.journal.outcomes.get(url)
+        page = await self._stored_page(outcome) if outcome else None
+        if outcome is None or page is None:
+            reading = await self.reader.read(url)
+            if reading.error:
+                raise reading.error
+            outcome, page = reading.outcome, reading.page
+        assert page
+        self.frontier.centre_on(page.url, page.details.metadata.get("language", ""))
+        self.sitemap_url = page.details.metadata.get("sitemap_url")
+        await self._add_page(outcome, page)
 
-    def _vet_canonical(self, page: Page) -> None:
-        named: str = page.details.metadata.get("canonical_url", "")
-        canonical = self.pages.get(self._claimed.get(named, named))
-        if canonical and canonical.url != page.url:
-            self.frontier.view_keys |= view_keys_of(page, canonical)
-            if is_copy(page, canonical):
-                raise _CopyError(page)
+    async def resume(self, begun: Sequence[str]) -> None:
+        """Take first what earlier runs of the job took, so that all runs keep to one `max_pages`."""
+        outcomes, unread, taken = self.reader.journal.outcomes, [], {*self.pages, *self.errors}
+        for url in begun:
+            if url in taken or url not in self.frontier.depths:
+                continue
+            if url in outcomes:
+                taken.add(url)
+                self._tries += 1
+                await self._account(outcomes[url])
+            else:
+                unread.append(url)
+        if begun:
+            self.frontier.resume(taken, unread)
 
-    def _vet(self, asked: str, page: Page) -> None:
-        reason = None
-        if self.pages and page.url != asked:
-            reason = self._redirect_refusal(asked, page.url)
-        if not reason:
-            self._vet_canonical(page)
-        if not reason and any(
-            self._claimed.setdefault(key, asked) != asked for key in (page.url, page.content_hash)
-        ):
-            reason = "duplicate"
-        if reason:
-            raise OutriderError(reason, f"The page was skipped: {reason}.")
+    async def _stored_page(self, outcome: Outcome) -> Page | None:
+        if not outcome.stored_as:
+            return None
+        return await self.call.host.store.archive.page(self.reader.scope, outcome.stored_as)
 
-    async def _obey_robots(self, url: str) -> None:
-        if not await self.politeness.allows(url):
-            hint = "`fetch` reads a single page that you ask for."
-            raise OutriderError(
-                "robots", "The site's robots.txt forbids crawling that page.", hint, status=403
-            )
+    async def _account(self, outcome: Outcome, page: Page | None = None) -> None:
+        url = outcome.url
+        self.frontier.view_keys.update(outcome.view_keys)
+        self.stopped = outcome.stopped or self.stopped
+        if page := page or await self._stored_page(outcome):
+            await self._add_page(outcome, page)
+        elif outcome.stored_as:
+            await self.evictions.note(outcome.stored_as, outcome.evicted)
+            self.frontier.skipped[url] = "evicted"
+        elif outcome.reason in _SKIPS:
+            self.frontier.skipped[url] = outcome.reason
+            if self.follows_links and (outcome.links or outcome.next_url):
+                await self.frontier.follow(url, outcome.links, outcome.next_url)
+        else:
+            self.errors[url] = outcome.reason
 
-    async def _read(self, url: str) -> PageResult:
-        await self._obey_robots(url)
-        page_request = PageRequest(
-            url,
-            cache="never" if self.request.force_refresh else "confirmed",
-            use_auth=self.request.use_auth,
-            keep=True,
-            vet=lambda page: self._vet(url, page),
-            before_request=lambda: self.politeness.take_turn(url),
-            vet_frame=self._obey_robots,
-        )
-        for attempt in range(_RETRIES):
-            try:
-                return await read(self.call, page_request)
-            except OutriderError as error:
-                if error.reason != "http_429" and "retry_after" not in error.details:
-                    raise
-                wait = error.details.get("retry_after", _FIRST_WAIT * 2**attempt)
-                if wait > _LONGEST_WAIT:
-                    self.stopped = f"The site asks for a pause of {wait} s."
-                    raise
-                self.politeness.slow_down(url, wait)
-        return await read(self.call, page_request)
-
-    async def _read_matched(self, url: str) -> PageResult:
-        try:
-            return await self._read(url)
-        except _UnmatchedError as redirect:
-            self._targets[url] = redirect.url
-        await self.frontier.patterns.match([self._targets[url]])
-        if reason := self.frontier.refusal(self._targets[url]):
-            raise OutriderError(reason, f"The page was skipped: {reason}.")
-        return await self._read(url)
-
-    async def _follow(self, url: str, page: Page) -> list[str]:
-        next_url = page.details.metadata.get("next_url", "")
-        return await self.frontier.follow(url, page.details.links, next_url)
-
-    async def visit(self, url: str, *, is_seed: bool = False) -> None:
-        try:
-            found = await self._read_matched(url)
-        except _CopyError as copy:
-            if self.follows_links:
-                await self._follow(url, copy.page)
-            raise
-        if is_seed:
-            metadata = found.page.details.metadata
-            self.frontier.centre_on(found.page.url, metadata.get("language", ""))
-            self.sitemap_url = metadata.get("sitemap_url")
-        elif not self.pages:
-            self.frontier.move_to(found.page.url)
+    async def _add_page(self, outcome: Outcome, page: Page) -> None:
+        url, links = outcome.url, page.details.links
+        if not self.pages:
+            self.frontier.move_to(page.url)
+            self.reader.site = self.frontier.site
         # The links are kept by the frontier, and would be most of a large crawl's memory.
-        self.pages[url] = Page(
-            found.page.url, found.page.title, found.page.markdown, found.page.fetched_at
-        )
-        if found.cached or found.baseline == found.page.markdown:
+        self.pages[url] = Page(page.url, page.title, page.markdown, page.fetched_at)
+        if outcome.unchanged:
             self.unchanged.add(url)
-        await self.evictions.note(found)
-        self.frontier.depths.setdefault(found.page.url, self.frontier.depths[url])
-        links = found.page.details.links
+        await self.evictions.note(page.url, outcome.evicted)
+        self.frontier.depths.setdefault(page.url, self.frontier.depths[url])
         if self.follows_links:
-            self.graph[found.page.url] = await self._follow(url, found.page)
+            next_url = page.details.metadata.get("next_url", "")
+            self.graph[page.url] = await self.frontier.follow(url, links, next_url)
         elif self.request.extract_links:
-            self.graph[found.page.url] = [link for link in links if link in self.frontier.depths]
+            self.graph[page.url] = [link for link in links if link in self.frontier.depths]
 
     async def drop_evicted(self) -> None:
         """Leave in `pages` only what is still stored."""
+        gone_at_once = self.evictions.lost - {page.url for page in self.pages.values()}
         await self.evictions.recount(self.pages.values())
+        self.evictions.lost |= gone_at_once
         for url, page in list(self.pages.items()):
             if page.url in self.evictions.lost:
                 del self.pages[url]
                 self.unchanged.discard(url)
                 self.frontier.skipped[url] = "evicted"
 
-    async def _costs_a_request(self, url: str) -> bool:
-        with suppress(OutriderError):
-            return await self.politeness.allows(url)
-        return True
+    def update_counts(self, *, has_ended: bool = False) -> None:
+        if job := self.call.job:
+            waiting = len(self.frontier) + self._addresses_out
+            queued = 0 if has_ended else min(waiting, self.request.max_pages - len(self.pages))
+            job.counts["pages"] = len(self.pages)
+            job.counts["errors"] = len(self.errors)
+            job.counts["queued"] = queued
+            job.counts["skipped"] = len(self.frontier.skipped) + waiting - queued
+
+    async def _take(self, count: int) -> list[str]:
+        """Return up to so many addresses from the frontier, of those that robots.txt allows."""
+        urls: list[str] = []
+        for url in [self.frontier.pop() for _ in range(count)]:
+            try:
+                await self.politeness.obey(url)
+                urls.append(url)
+            except OutriderError as error:
+                if error.reason in FATAL:
+                    raise
+                self._tries += error.reason != "robots"
+                await self._account(Outcome(url, reason=error.reason))
+        self._tries += len(urls)
+        return urls
+
+    def _workers(self) -> Parts | None:
+        """The first page settles which site is crawled, so it is read here."""
+        return self.parts if self.pages else None
+
+    def _next_size(self, running: int) -> int:
+        """Return how many addresses to start on now, as one part."""
+        parts = self._workers()
+        if parts:
+            at_once, size = parts.at_once, parts.size
+        else:
+            at_once, size = 1 if self.request.strategy == "dfs" else _AT_ONCE, 1
+        room = self.request.max_pages - len(self.pages) - self._addresses_out
+        if running >= at_once or room <= 0:
+            return 0
+        return min(size, math.ceil(min(room, len(self.frontier)) / (at_once - running)))
+
+    async def _visit(self, urls: list[str]) -> None:
+        if parts := self._workers():
+            for outcome in await parts.read(urls):
+                await self._account(outcome)
+            return
+        for url in urls:
+            reading = await self.reader.read(url)
+            await self._account(reading.outcome, reading.page)
 
     async def run(self, is_done: Callable[[], bool]) -> None:
-        running, tries, finished = 0, 0, anyio.Semaphore(0)
+        running, finished = 0, anyio.Semaphore(0)
 
-        async def work(url: str) -> None:
-            try:
-                await self.visit(url)
-            except OutriderError as error:
-                if error.reason in _FATAL:
-                    raise
-                if error.reason in _SKIPS:
-                    self.frontier.skipped[url] = error.reason
-                else:
-                    self.errors[url] = error.reason
+        async def work(urls: list[str]) -> None:
+            await self._visit(urls)
+            self._addresses_out -= len(urls)
             finished.release()
 
-        at_once = 1 if self.request.strategy == "dfs" else _AT_ONCE
         async with anyio.create_task_group() as group:
+            if self.parts:
+                group.start_soon(self.parts.collect)
             while True:
-                if tries > _TRIES_PER_PAGE * self.request.max_pages + _SPARE_TRIES:
+                self.update_counts()
+                if self._tries > _TRIES_PER_PAGE * self.request.max_pages + _SPARE_TRIES:
                     self.stopped = "Too many addresses failed or repeated other pages."
-                room = min(at_once, self.request.max_pages - len(self.pages)) - running
-                if room > 0 and len(self.frontier) and not self.stopped and not is_done():
-                    url = self.frontier.pop()
-                    running, tries = running + 1, tries + await self._costs_a_request(url)
-                    group.start_soon(work, url)
+                size = self._next_size(running)
+                if size and not self.stopped and not is_done():
+                    if urls := await self._take(size):
+                        running += 1
+                        self._addresses_out += len(urls)
+                        group.start_soon(work, urls)
+                    else:
+                        await anyio.lowlevel.checkpoint()
                 elif running:
                     await finished.acquire()
                     running -= 1
-                    total = min(
-                        len(self.pages) + running + len(self.frontier), self.request.max_pages
-                    )
-                    await self.call.progress(
-                        len(self.pages), total, f"{len(self.pages)} pages stored"
-                    )
+                    await self._report_progress()
                 else:
+                    group.cancel_scope.cancel()
                     return
+
+    async def _report_progress(self) -> None:
+        stored = len(self.pages)
+        total = min(stored + self._addresses_out + len(self.frontier), self.request.max_pages)
+        await self.call.progress(stored, total, f"{stored} pages stored")

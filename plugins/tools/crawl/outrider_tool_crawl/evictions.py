@@ -1,10 +1,9 @@
 """What a crawl's pages pushed out of the store: older pages, or its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from outrider import Archive, Filter, Page, Scope, each_of
-from outrider_lib_core.pages import PageResult
 
 
 class Evictions:
@@ -19,11 +18,11 @@ class Evictions:
     def older_pages(self) -> int:
         return len(self._evicted - self._read)
 
-    async def note(self, found: PageResult) -> None:
-        self._read.add(found.page.url)
-        self._evicted.update(found.evicted)
+    async def note(self, url: str, evicted: Sequence[str]) -> None:
+        self._read.add(url)
+        self._evicted.update(evicted)
         # An address may have been evicted before the crawl stored it anew, or in another view.
-        await self._check({found.page.url, *found.evicted} & self._read & self._evicted)
+        await self._check({url, *evicted} & self._read & self._evicted)
 
     async def recount(self, pages: Iterable[Page]) -> None:
         """Other calls evict pages too."""

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from statistics import median_low
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -30,6 +30,25 @@ def _site(url: str) -> str:
     return urlsplit(url).netloc.removeprefix("www.")
 
 
+def out_of_bounds(url: str, site: str, *, signed_in: bool) -> str | None:
+    """Return the reason to pass an address over, whatever the patterns say."""
+    parts = urlsplit(url)
+    if _site(url) != site:
+        return "other_site"
+    if _NOT_A_PAGE.search(parts.path):
+        return "not_a_page"
+    if signed_in and _SIGNS_OUT.search(url):
+        return "signs_out"
+    words = Counter(
+        part
+        for part in re.split("[/&]", f"{parts.path}/{parts.query}")
+        if part and not part.isdigit()
+    )
+    if max(words.values(), default=0) > _MAX_REPEATS:
+        return "trap"
+    return None
+
+
 class _Entry(NamedTuple):
     priority: Priority
     level: int
@@ -46,8 +65,9 @@ class Frontier:
         self._order = -1 if request.strategy == "dfs" else 1
         self._signed_in = request.use_auth
         self._queue: list[_Entry] = []
+        self._first: list[str] = []
         self._links: dict[str, list[str]] = {}
-        self._site = ""
+        self.site = ""
         self.focus = Focus()
         self.view_keys: set[str] = set()
         self.best_found = 0
@@ -57,47 +77,29 @@ class Frontier:
         """The reason for each address that was passed over."""
 
     def __len__(self) -> int:
-        return len(self._queue)
+        return len(self._first) + len(self._queue)
 
     def centre_on(self, url: str, language: str = "") -> None:
-        self._site, self.focus = _site(url), Focus.of(url, language)
+        self.site, self.focus = _site(url), Focus.of(url, language)
 
     def move_to(self, url: str) -> None:
         """Follow a site that now lives on another host."""
-        self._site = _site(url)
+        self.site = _site(url)
 
     def priority(self, url: str) -> Priority:
         return priority(self.focus, url, self.view_keys)
 
     def refusal(self, url: str) -> str | None:
-        if reason := self.out_of_bounds(url):
+        if reason := out_of_bounds(url, self.site, signed_in=self._signed_in):
             return reason
         return None if self.patterns.allows(url) else "pattern"
-
-    def out_of_bounds(self, url: str) -> str | None:
-        """Return the reason to pass an address over, whatever the patterns say."""
-        parts = urlsplit(url)
-        if _site(url) != self._site:
-            return "other_site"
-        if _NOT_A_PAGE.search(parts.path):
-            return "not_a_page"
-        if self._signed_in and _SIGNS_OUT.search(url):
-            return "signs_out"
-        words = Counter(
-            part
-            for part in re.split("[/&]", f"{parts.path}/{parts.query}")
-            if part and not part.isdigit()
-        )
-        if max(words.values(), default=0) > _MAX_REPEATS:
-            return "trap"
-        return None
 
     def _address(self, link: str) -> str:
         return link if link in self.depths else without_tracking(without_anchor(link))
 
     def on_site(self, links: Iterable[str]) -> Iterator[str]:
         """Yield the addresses that `patterns` must match before `links` are added."""
-        return (url for url in map(self._address, links) if _site(url) == self._site)
+        return (url for url in map(self._address, links) if _site(url) == self.site)
 
     def add(self, urls: Iterable[str], depth: int) -> list[str]:
         """Return the addresses that are in bounds."""
@@ -173,6 +175,16 @@ class Frontier:
     def has_best(self) -> bool:
         return bool(self._queue) and self._settle().priority == BEST
 
+    def resume(self, done: Container[str], first: Sequence[str]) -> None:
+        """Take `done` out of the queue, and put `first` before all else."""
+        self._first = list({entry.url for entry in self._queue}.intersection(first))
+        self._queue = [
+            entry for entry in self._queue if entry.url not in done and entry.url not in self._first
+        ]
+        heapq.heapify(self._queue)
+
     def pop(self) -> str:
+        if self._first:
+            return self._first.pop()
         self._settle()
         return heapq.heappop(self._queue).url

@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
 from urllib.parse import urlsplit
@@ -110,7 +109,7 @@ class Listings:
 
     async def _read_file(self, file: str) -> tuple[list[str], bool]:
         """Return the addresses, and whether they are those of further sitemaps."""
-        with suppress(OutriderError, zlib.error):
+        try:
             if not await self._may_read(file):
                 return [], False
             reply = await self.politeness.get(file)
@@ -121,4 +120,7 @@ class Listings:
                     feed = await extract(self.call.host, self.call.owner, reply, View())
                     return list(feed.document.links), False
                 return await anyio.to_thread.run_sync(_entries, reply), "sitemapindex" in opening
+        except (OutriderError, zlib.error) as error:
+            if isinstance(error, OutriderError) and error.reason == "store_unavailable":
+                raise
         return [], False

@@ -15,14 +15,11 @@ _BATCH = 2000
 class Patterns:
     def __init__(self, call: Call, include: Sequence[str], exclude: Sequence[str]) -> None:
         self._call = call
-        self._include, self._exclude = include, exclude
+        self.include, self.exclude = include, exclude
         self._allowed: dict[str, bool] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._include or self._exclude)
-
-    def knows(self, url: str) -> bool:
-        return not self or url in self._allowed
+        return bool(self.include or self.exclude)
 
     def allows(self, url: str) -> bool:
         """The address must have been through `match`."""
@@ -45,7 +42,7 @@ class Patterns:
         try:
             with working_for(self._call.owner):
                 verdicts: list[bool] = await run(
-                    self._call.host, f"{__name__}:allowed", self._include, self._exclude, urls
+                    self._call.host, f"{__name__}:allowed", self.include, self.exclude, urls
                 )
         except LimitError as error:
             raise invalid(f"A pattern {error.problem}.", "Avoid repeats inside repeats.") from None

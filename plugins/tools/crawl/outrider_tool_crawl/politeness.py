@@ -1,12 +1,13 @@
 """What a site asks of crawlers: its robots.txt, and a pace."""
 
 import codecs
-import time
+from functools import partial
 
 import anyio
 from protego import Protego
 
-from outrider import Call, Host, OutriderError, Reply, Request, host_of, origin_of
+from outrider import Call, OutriderError, Reply, Request, host_of, origin_of
+from outrider_lib_core.pacing import Pacer
 from outrider_lib_core.pages import fetch_file
 
 from . import CRAWL_DELAY_MS
@@ -19,20 +20,13 @@ def parse_robots(body: bytes) -> Protego:
     return Protego.parse(body[:_ROBOTS_BYTES].lstrip(codecs.BOM_UTF8).decode(errors="replace"))
 
 
-class _Turns:
-    """When each host may next be asked, by any crawl of this process."""
-
-    def __init__(self, host: Host) -> None:
-        self.next_at: dict[str, float] = {}
-
-
 class Politeness:
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._next_at = call.host.shared(_Turns).next_at
+        self._pacer = call.host.shared(Pacer)
         self._robots: dict[str, Protego] = {}
         self._loading = anyio.Lock()
-        self._delay = call.host.settings[CRAWL_DELAY_MS] / 1000
+        self.delay = call.host.settings[CRAWL_DELAY_MS] / 1000
 
     async def robots(self, url: str) -> Protego:
         origin = origin_of(url)
@@ -52,23 +46,29 @@ class Politeness:
         robots = await anyio.to_thread.run_sync(
             parse_robots, reply.body if reply.status == 200 else b""
         )
-        self._delay = max(self._delay, robots.crawl_delay(AGENT) or 0)
+        self.delay = max(self.delay, robots.crawl_delay(AGENT) or 0)
         return robots
 
     async def allows(self, url: str) -> bool:
         return bool((await self.robots(url)).can_fetch(url, AGENT))
 
-    async def take_turn(self, url: str) -> None:
-        host = host_of(url)
-        while (wait := self._next_at.get(host, 0) - time.monotonic()) > 0:  # noqa: ASYNC110
-            await anyio.sleep(wait)
-        self._next_at[host] = time.monotonic() + self._delay
+    async def obey(self, url: str) -> None:
+        if not await self.allows(url):
+            hint = "`fetch` reads a single page that you ask for."
+            raise OutriderError(
+                "robots", "The site's robots.txt forbids crawling that page.", hint, status=403
+            )
 
-    def slow_down(self, url: str, seconds: float) -> None:
-        self._next_at[host_of(url)] = time.monotonic() + seconds
-        self._delay = max(self._delay * 1.5, 0.1)
+    async def take_turn(self, url: str) -> None:
+        # Making the client takes long enough to bring this request close to the next one.
+        _ = self._call.host.http
+        await self._pacer.take_turn(url, self.delay)
+
+    async def slow_down(self, url: str, seconds: float) -> None:
+        self.delay = max(self.delay * 1.5, 0.1)
+        await self._pacer.slow_down(url, seconds, self.delay)
 
     async def get(self, url: str, *, insist: bool = False) -> Reply:
-        await self.take_turn(url)
         request = Request(url, timeout=20, max_bytes=50 * 2**20)
-        return await fetch_file(self._call, request, insist=insist)
+        take_turn = partial(self.take_turn, url)
+        return await fetch_file(self._call, request, insist=insist, before_request=take_turn)

@@ -9,16 +9,19 @@ import anyio
 from outrider import Call, Json, OutriderError
 from outrider_lib_core.evidence import citation_fields, evidence_item, passages
 from outrider_lib_core.ocr import ocr_budget
-from outrider_lib_core.pages import PageRequest, PageStatusError, scope_for
+from outrider_lib_core.pages import PageStatusError
 from outrider_lib_core.settings import CACHE_MAX_MB, OCR_TIMEOUT
 
 from . import DEADLINE
 from .crawler import Crawler
 from .evictions import Evictions
 from .frontier import Frontier
+from .journal import Journal
 from .listings import Listings, is_listing
+from .parts import Parts
 from .patterns import Patterns
 from .politeness import Politeness
+from .reader import Reader
 from .render import clip
 from .request import CrawlRequest
 
@@ -32,19 +35,45 @@ _NO_PAGE_REASONS = ("empty_page", "empty_shell", "robots", "robots_unavailable")
 _CHARS_PER_TOKEN, _TOKENS_PER_PAGE = 8, 20
 
 
-async def run(call: Call, arguments: Json) -> Json:
-    started, request = time.monotonic(), CrawlRequest.parse(arguments)
+async def check(call: Call, arguments: Json) -> None:
+    """Refuse the arguments that `run` would, without asking the site."""
+    request = CrawlRequest.parse(arguments)
+    await Patterns(call, request.include_patterns, request.exclude_patterns).check()
+
+
+def _crawler(call: Call, request: CrawlRequest) -> Crawler:
     patterns = Patterns(call, request.include_patterns, request.exclude_patterns)
-    await patterns.check()
-    frontier = Frontier(request, patterns)
+    frontier, politeness = Frontier(request, patterns), Politeness(call)
     frontier.centre_on(request.seed)
-    scope = scope_for(call, PageRequest(request.seed, use_auth=request.use_auth))
-    evictions = Evictions(call.host.store.archive, scope)
+    journal = Journal(call)
+    reader = Reader(call, politeness, patterns, journal, request.use_auth, request.force_refresh)
+    evictions = Evictions(call.host.store.archive, reader.scope)
     follows_links = request.strategy != "sitemap"
-    crawler = Crawler(call, request, frontier, Politeness(call), evictions, follows_links)
+    crawler = Crawler(call, request, frontier, politeness, reader, evictions, follows_links)
+    if call.job and call.host.queue.is_shared and request.strategy != "dfs":
+        crawler.parts = Parts(reader)
+    return crawler
+
+
+async def run(call: Call, arguments: Json) -> Json:
+    await check(call, arguments)
+    crawler = _crawler(call, CrawlRequest.parse(arguments))
+    try:
+        reply = await _reply(crawler)
+    finally:
+        if crawler.parts:
+            await crawler.parts.withdraw()
+    crawler.update_counts(has_ended=True)
+    await crawler.reader.journal.erase()
+    return reply
+
+
+async def _reply(crawler: Crawler) -> Json:
+    started, call, request = time.monotonic(), crawler.call, crawler.request
+    deadline = anyio.current_effective_deadline() if call.job else anyio.current_time() + DEADLINE
     reply: Json = {}
     with (
-        anyio.move_on_after(DEADLINE - _SECONDS_TO_REPLY) as clock,
+        anyio.CancelScope(deadline=deadline - _SECONDS_TO_REPLY) as clock,
         ocr_budget(call.host.settings[OCR_TIMEOUT]),
     ):
         reply = await _crawl(crawler, request.seed)
@@ -54,7 +83,7 @@ async def run(call: Call, arguments: Json) -> Json:
         return await _map(crawler) | reply | _warnings(crawler, reply)
     await crawler.drop_evicted()
     reply = _accounts(crawler) | reply | _warnings(crawler, reply)
-    if request.lists_pages:
+    if request.lists_pages or call.job:
         reply |= await anyio.to_thread.run_sync(_pages, crawler)
     elif crawler.pages:
         reply["hint"] = _how_to_read(crawler)
@@ -106,10 +135,13 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
     strategy = request.strategy
     reply: Json = {}
     failure = None
+    if crawler.parts:
+        await crawler.parts.withdraw_earlier()
+    begun = await crawler.reader.journal.load()
     if not is_listing(seed):
         frontier.depths[seed] = 0
         try:
-            await crawler.visit(seed, is_seed=True)
+            await crawler.visit_seed(seed)
             seed = crawler.pages[seed].url
         except OutriderError as error:
             # A site without a front page may still list its pages.
@@ -138,7 +170,7 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
         if not found and strategy == "sitemap":
             reply["warning"] = "The site has no sitemap or llms.txt, so links were followed."
             crawler.follows_links, crawler.pages = True, {}
-            await crawler.visit(next(iter(frontier.depths)))
+            await crawler.visit_seed(next(iter(frontier.depths)))
 
     def is_done() -> bool:
         if strategy == "map":
@@ -148,6 +180,7 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
         # Each further page would only push out another of the crawl's own.
         return bool(crawler.evictions.lost)
 
+    await crawler.resume(begun)
     await crawler.run(is_done)
     return reply
 
@@ -155,7 +188,7 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
 def _accounts(crawler: Crawler) -> Json:
     frontier = crawler.frontier
     skipped = Counter(frontier.skipped.values()) + Counter({"max_pages": len(frontier)})
-    errors = list(crawler.errors.items())[:_ERRORS_SHOWN]
+    errors = list(crawler.errors.items())[: None if crawler.call.job else _ERRORS_SHOWN]
     return {
         "crawled": len(crawler.pages),
         "unchanged": len(crawler.unchanged),
