@@ -14,6 +14,8 @@ from .database import Database
 
 T = TypeVar("T")
 _RETRY_SECONDS = 1.0
+# A server that vanishes closes no connection.
+_STATEMENT_SECONDS = 10.0
 
 
 class Driver:
@@ -43,10 +45,12 @@ class Driver:
                 await self.shutdown.wait()
 
     async def fetch(self, query: str, *args: object) -> list[dict[str, Any]]:
-        return [dict(row) for row in await self._retried(lambda db: db.fetch(query, *args))]
+        rows = await self._retried(lambda db: db.fetch(query, *args, timeout=_STATEMENT_SECONDS))
+        return [dict(row) for row in rows]
 
     async def execute(self, query: str, *args: object) -> str:
-        return str(await self._retried(lambda db: db.execute(query, *args)))
+        tag = await self._retried(lambda db: db.execute(query, *args, timeout=_STATEMENT_SECONDS))
+        return str(tag)
 
     async def notify(self, channel: str, payload: str) -> None:
         await self.execute("select pg_notify($1, $2)", channel, payload)
