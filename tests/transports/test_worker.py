@@ -46,3 +46,14 @@ async def test_it_indexes_what_a_server_stored(make_host, env, web, database_url
         with worker(env), anyio.fail_after(30):
             while len((await host.store.index.keys(Scope())).items) < 3:  # noqa: ASYNC110
                 await anyio.sleep(0.1)
+
+
+@pytest.mark.anyio
+async def test_without_a_shared_queue_a_server_indexes_its_own_pages(make_host, web):
+    async with make_host(worker_concurrency=0) as host:
+        host.reside()
+        await host.call("fetch", {"url": web.add("/a", article("Weirs", "A weir."))})
+        with anyio.fail_after(30):
+            while not (await host.store.index.keys(Scope())).items:  # noqa: ASYNC110
+                await anyio.sleep(0.1)
+        assert not await host.store.records.values(None, "index")

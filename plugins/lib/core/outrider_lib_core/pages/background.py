@@ -28,6 +28,9 @@ async def _catch_up(host: Host, scope: Scope, *, yielding: bool) -> None:
 
 
 async def run_due(host: Host, order: Record) -> None:
+    # Wait for the pages that share this order, in case their process is killed before its next.
+    shared_for = (order.due_at or 0) + _ORDER_SECONDS - time.time()
+    await anyio.sleep(max(shared_for, 0))
     # A busy server that yielded would hold the lease for good, while workers stood idle.
     await _catch_up(host, Scope(order.owner, order.value["access"]), yielding=False)
     # An order that was renewed meanwhile stays, and runs again.
