@@ -73,13 +73,11 @@ def running(command, port, log, env=None):
 
 
 def nginx_config(folder, front, ports):
-    """The documented file, with our ports and nothing outside our folder."""
+    """The documented file, with our ports."""
     text = (ROOT / "docs/examples/nginx.conf").read_text()
     for documented, port in zip((3333, 3341, 3342), (front, *ports), strict=True):
         text = text.replace(f":{documented};", f":{port};")
-    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
-    (file := folder / "nginx.conf").write_text(text.replace("http {", "http {" + paths))
+    (file := folder / "nginx.conf").write_text(text)
     return file
 
 

@@ -1,12 +1,14 @@
 """Channels over REST. The first seven tests are the checklist of the channels design."""
 
 import json
+import time
 from contextlib import contextmanager
 
 import pytest
 
 from outrider.testing import Answer, Web, article
-from support import PARTIAL, closed_port, publish_manual, run, searxng, serving
+from outrider_policy_channels import records
+from support import PARTIAL, closed_port, failure, publish_manual, run, searxng, serving
 
 ADMIN = {"Authorization": "Bearer admin-secret"}
 WEB = {"search", "fetch", "interact", "crawl", "extract", "web_search", "url_fetch"}
@@ -232,3 +234,10 @@ def test_a_server_without_a_token_issues_none(env):
 def test_a_value_that_starts_with_a_dash_gets_a_hint(env, web):
     done = run(env, "fetch", web.origin, "--section", "--soft")
     assert "--section=--value" in done.stderr
+
+
+@pytest.mark.anyio
+async def test_calls_count_that_a_server_with_a_faster_clock_noted(host):
+    await records.create(host, {"id": "chat"})
+    await host.store.records.put("*", records.PACE, "chat", {"calls": [time.time() + 5] * 5})
+    assert (await failure(host.policy.charge("chat", host.tool("fetch")))).status == 429

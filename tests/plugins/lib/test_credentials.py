@@ -1,10 +1,13 @@
 import json
 import os
+from argparse import Namespace
 
 import anyio
 import pytest
 
 from outrider import Caller
+from outrider.testing import Answer
+from outrider_fetcher_browser import login as login_command
 from outrider_lib_core.credentials import Login, save_login, stored_login
 from outrider_lib_core.index import erase_owner
 from outrider_lib_core.webhooks import default_secret
@@ -63,3 +66,22 @@ async def test_hosts_that_start_together_make_one_secret(make_host):
         for _ in range(4):
             group.start_soon(start)
     assert (len(made), len(set(made))) == (4, 1)
+
+
+@pytest.mark.parametrize("to_file", [False, True])
+async def test_signing_in_keeps_other_sites(host, web, tmp_path, monkeypatch, to_file):
+    tier = host.fetch_tiers["chromium"]
+    if lack := tier.lacks():
+        pytest.skip(f"it lacks {lack}")
+    launch = tier.launch
+    monkeypatch.setattr(tier, "launch", lambda *given, headless: launch(*given, headless=True))
+    monkeypatch.setattr(host, "fetch_tiers", {"chromium": tier})
+    monkeypatch.setattr(login_command, "_until_closed", lambda context: context.storage_state())
+    await save_login(host, Login([cookie("a.test", "old")]))
+    url = web.add("/in", Answer("Welcome", headers={"Set-Cookie": "sid=new"}))
+    file = tmp_path / "login.json" if to_file else None
+    assert await login_command.run(host, Namespace(url=url, file=file)) == 0
+    stored = sorted(each["value"] for each in (await stored_login(host)).cookies)
+    assert stored == (["old"] if to_file else ["new", "old"])
+    if to_file:
+        assert [each["value"] for each in Login.parse(file.read_bytes()).cookies] == ["new"]
