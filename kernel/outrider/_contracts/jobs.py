@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from .. import schema
+from .._budget import Cut
 from .._errors import Json
 from .part import Part
 
@@ -38,6 +39,10 @@ class Background:
     """The parameters that are never shown or exported, and are erased when the job ends."""
     lists: Sequence[str] = ()
     """The reply's long lists, which are read in pages, in this order."""
+    row_cuts: Callable[[Json], Sequence[Cut]] | None = None
+    """As `Tool.cuts`, for a row that alone is over the budget, if those cannot shorten one."""
+    so_far: Callable[["Call", Json], Awaitable[Json]] | None = None
+    """Returns the reply of a job that was cancelled or failed, from the store alone."""
 
 
 class JobRunner(Part, Protocol):

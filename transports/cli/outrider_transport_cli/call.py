@@ -74,10 +74,11 @@ async def run_tool(host: Host, tool: Tool, options: Namespace) -> int:
         )
     finally:
         progress.clear()
+    text = None
     if tool.background and "job_id" in reply:
         text = as_text(reply)
-    else:
-        text = output.write(reply, getattr(options, output.name)) if output else None
+    elif output:
+        text = output.write(reply, getattr(options, output.name))
     if options.json:
         print_json(reply)
     elif text is not None:

@@ -189,6 +189,7 @@ FETCH = Tool(
         is_required=lambda arguments: len(arguments.get("urls", ())) > _MAX_URLS_IN_A_REPLY,
         secrets=["headers"],
         lists=["pages"],
+        row_cuts=lazy("outrider_tool_fetch.budget:page_cuts"),
     ),
 )
 

@@ -1,5 +1,6 @@
 """The `jobs` tool, and what takes and runs the calls that go to the background."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,11 +13,11 @@ from outrider import (
     Task,
     Tool,
     Worker,
+    drop,
     hookimpl,
     lazy,
-    shorten,
 )
-from outrider.schema import array, choice, integer, mapping, number, record, text
+from outrider.schema import array, choice, flag, integer, mapping, number, record, text
 from outrider_lib_core.settings import WORKER_CONCURRENCY
 
 JOBS_KEEP_HOURS = Setting(
@@ -72,13 +73,18 @@ JOBS = Tool(
         "`result` also has the fields of the tool's own reply.",
         **_STATUS,
         jobs=array(record(**_STATUS), "Newest first."),
+        result_of=text("The tool whose reply this is."),
+        cleared=flag("The result has lost the text that it quoted."),
         pages=array(mapping(), "Part of a result's pages, in order."),
         errors=array(record(url=text(), error_reason=text(), error=text())),
         total=integer("The rows of all parts together."),
         next_cursor=text("Only if more follows."),
     ),
     run=lazy("outrider_tool_jobs.run:run"),
-    cuts=lambda arguments: [shorten("progress.message"), shorten("subject")],
+    cuts=lambda arguments: [
+        drop(name, f"jobs.{name}", label="details")
+        for name in ("progress", "expires_at", "started_at", "finished_at", "subject", "counts")
+    ],
     budget=8000,
     deadline=120,
     priority=22,
@@ -98,8 +104,8 @@ class _Runner(JobRunner):
 
 
 @hookimpl
-def tools() -> list[Tool]:
-    return [JOBS]
+def tools(host: Host) -> list[Tool]:
+    return [replace(JOBS, render=partial(lazy("outrider_tool_jobs.render:render"), host))]
 
 
 @hookimpl

@@ -127,14 +127,15 @@ class Attempt:
     def _with_progress(self, job: State) -> State:
         if job.has_ended:
             return job
-        reached = self._counts.total() + self._progress.get("done", 0)
+        reached = {**self._counts, "progress": self._progress.get("done", 0)}
+        higher = {name: at for name, at in reached.items() if at > job.furthest.get(name, 0)}
         return replace(
             job,
             heartbeat_at=time.time(),
             counts=dict(self._counts) or job.counts,
             progress=self._progress or job.progress,
-            furthest=max(reached, job.furthest),
-            attempts=0 if reached > job.furthest else job.attempts,
+            furthest=job.furthest | higher,
+            attempts=0 if higher else job.attempts,
         )
 
     async def _heartbeat(self, work: anyio.CancelScope) -> None:

@@ -8,14 +8,16 @@ from typing import Any, Self
 
 import anyio
 
-from outrider import Background, Call, Json, count_tokens, fit
+from outrider import Background, Call, Json, Tool, count_tokens, fit, invalid
 
 from . import arguments, results
 from .results import ERRORS, Result
 from .state import State
 
-# For the job's id and status, the total and the cursor.
-_FRAME_TOKENS = 50
+# For the job's id, status, tool and hint, the total and the cursor.
+_FRAME_TOKENS = 70
+# Texts that are counted apart may come to a little more together.
+_JOIN_TOKENS = 4
 _CLEARED = "A `clear` or an import has since removed what this result quoted from pages."
 
 
@@ -52,7 +54,7 @@ class Part:
     def takes(self, row: Any) -> bool:
         budget = self._window.budget
         if budget:
-            self._used += count_tokens(row) + 1
+            self._used += count_tokens(row) + 2
         if self.count and (self.count >= self._window.limit or self._used > (budget or math.inf)):
             return False
         self.count += 1
@@ -63,13 +65,7 @@ def _head(result: Result, window: Window) -> Json:
     head = result.head
     if window.start:
         head = {name: value for name, value in head.items() if not isinstance(value, list)}
-    return head | ({"warning": _CLEARED} if result.is_cleared else {})
-
-
-def _without_metadata(row: Any) -> Any:
-    if not isinstance(row, dict):
-        return row
-    return {name: value for name, value in row.items() if name != "metadata"}
+    return head | ({"cleared": True, "warning": _CLEARED} if result.is_cleared else {})
 
 
 async def _fill(
@@ -83,13 +79,24 @@ async def _fill(
     """Add rows to the empty lists of `reply`, and return how many."""
     names = [name for name in result.lengths if reply.get(name) == []]
     part = Part(window, reply)
-    async with aclosing(results.rows(call.host, job, result, names, window.start)) as rows:
+    rows = results.rows(call.host, job, result, names, window.start, window.is_lean)
+    async with aclosing(rows):
         async for name, whole in rows:
             row = shown(name, whole)
             if not await anyio.to_thread.run_sync(part.takes, row):
                 break
             reply[name].append(row)
     return part.count
+
+
+def _fitted(tool: Tool, values: Json, reply: Json, names: list[str]) -> Json:
+    """A part is over its budget only if it has one row, or none."""
+    budget, row_cuts = values["max_tokens_out"], tool.background and tool.background.row_cuts
+    for name in names:
+        if row_cuts and len(reply[name]) == 1:
+            room = budget - count_tokens(reply | {name: []}) - _JOIN_TOKENS
+            reply = reply | {name: [fit(reply[name][0], room, row_cuts(values))]}
+    return fit(reply, budget, tool.cuts(values))
 
 
 async def errors_part(call: Call, job: State, result: Result, window: Window) -> Json:
@@ -107,7 +114,7 @@ async def result_part(call: Call, job: State, result: Result, window: Window) ->
     def shown(name: str, row: Any) -> Any:
         if not window.is_lean:
             return row
-        return tool.lean(head | {name: [_without_metadata(row)]})[name][0]
+        return tool.lean(head | {name: [row]})[name][0]
 
     lists: Json = {name: [] for name in names}
     reply = (tool.lean(head | lists) if window.is_lean else head) | lists
@@ -115,7 +122,9 @@ async def result_part(call: Call, job: State, result: Result, window: Window) ->
         reply.pop(ERRORS, None)
     count = await _fill(call, job, result, window, reply, shown)
     if window.budget:
-        cuts = tool.cuts(await arguments.read_public(call.host, job))
-        reply = await anyio.to_thread.run_sync(fit, reply, window.budget, cuts)
+        values = await arguments.read_public(call.host, job) | {"max_tokens_out": window.budget}
+        reply = await anyio.to_thread.run_sync(_fitted, tool, values, reply, names)
+        if sum(len(reply.get(name, ())) for name in names) < count:
+            raise invalid("max_tokens_out is too small for the next row.", "Raise it.")
     total = sum(result.lengths[name] for name in names)
     return reply | (window.frame(count, total) if names else {})

@@ -22,7 +22,12 @@ _ERRORS_IN_HEAD = 20
 _PLAIN_FIELDS = ("url", "content_hash", "error", "error_reason", "from", "to")
 _IN_ARCHIVE, _HAS_TEXT = "in_archive", "has_text"
 _HOUR = 3600
-_GONE = {"error": "Its text was cleared or evicted since.", "error_reason": "cache_miss"}
+_GONE = {
+    "error": "Its text was cleared or evicted since.",
+    "error_reason": "cache_miss",
+    "title": "",
+    "markdown": "",
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class Result:
     lengths: dict[str, int]
     """Of those lists, and of `errors`."""
     access: str
+    is_partial: bool
+    head_has_text: bool
     is_cleared: bool = False
 
 
@@ -49,10 +56,17 @@ def _errors(reply: Json) -> list[Json]:
 async def _stored_page(host: Host, scope: Scope, row: Json) -> Page | None:
     archive = host.store.archive
     page = await archive.page(scope, row["url"])
-    if page and page.content_hash == row["content_hash"]:
+    if page and page.content_hash.startswith(row["content_hash"]):
         return page
     snapshots = await archive.snapshots(scope, row["content_hash"])
     return next((each for each in snapshots if each.url == row["url"]), None)
+
+
+def _is_whole_page(row: Json) -> bool:
+    """A lean row has only the start of its hash."""
+    if not {"url", "markdown", "content_hash"} <= row.keys():
+        return False
+    return content_hash(row["markdown"]).startswith(row["content_hash"])
 
 
 async def _split(host: Host, scope: Scope, row: Any) -> tuple[Any, Json]:
@@ -65,8 +79,7 @@ async def _split(host: Host, scope: Scope, row: Any) -> tuple[Any, Json]:
         if name in _PLAIN_FIELDS or isinstance(value, int | float)
     }
     text = {name: value for name, value in row.items() if name not in plain}
-    is_whole = "markdown" in row and content_hash(row["markdown"]) == row.get("content_hash")
-    if is_whole and await _stored_page(host, scope, row):
+    if _is_whole_page(row) and await _stored_page(host, scope, row):
         del text["markdown"]
         plain[_IN_ARCHIVE] = True
     elif text:
@@ -74,7 +87,7 @@ async def _split(host: Host, scope: Scope, row: Any) -> tuple[Any, Json]:
     return plain, text
 
 
-async def _join(host: Host, scope: Scope, plain: Any, text: Json | None) -> Any:
+async def _join(host: Host, scope: Scope, plain: Any, text: Json | None, is_lean: bool) -> Any:
     if not isinstance(plain, dict):
         return plain
     row = {name: value for name, value in plain.items() if name not in (_IN_ARCHIVE, _HAS_TEXT)}
@@ -83,15 +96,24 @@ async def _join(host: Host, scope: Scope, plain: Any, text: Json | None) -> Any:
     page = await _stored_page(host, scope, row)
     if page is None:
         return row | _GONE
-    stored = {"title": page.title, "markdown": page.markdown, "metadata": page.details.metadata}
+    stored: Json = {"title": page.title, "markdown": page.markdown}
+    if not is_lean:
+        stored["metadata"] = page.details.metadata
     return {"url": row["url"]} | stored | row | (text or {})
 
 
-async def _put(host: Host, job: State, name: str, plain: Json, cached: Json) -> None:
-    records, key = host.store.records, f"{job.id}/{name}"
-    await records.put(job.owner, _PLAIN, key, plain)
+async def _put(host: Host, job: State, key: str, plain: Json, cached: Json) -> None:
+    records = host.store.records
+    await records.put(job.owner, f"{_PLAIN}:{job.id}", key, plain)
     # The job's own expiry begins a little later.
-    await records.put(job.owner, _CACHED, key, cached, (host.settings[JOBS_KEEP_HOURS] + 1) * _HOUR)
+    seconds = (host.settings[JOBS_KEEP_HOURS] + 1) * _HOUR
+    await records.put(job.owner, f"{_CACHED}:{job.id}", key, cached, seconds)
+
+
+async def _get(host: Host, job: State, key: str) -> tuple[Json | None, Json | None]:
+    records = host.store.records
+    plain = await records.get(job.owner, f"{_PLAIN}:{job.id}", key)
+    return plain, await records.get(job.owner, f"{_CACHED}:{job.id}", key)
 
 
 async def save(call: Call, job: State, arguments: Json, reply: Json) -> None:
@@ -103,52 +125,44 @@ async def save(call: Call, job: State, arguments: Json, reply: Json) -> None:
         head[ERRORS] = reply[ERRORS][:_ERRORS_IN_HEAD]
     headers, use_auth = arguments.get("headers", {}), arguments.get("use_auth", False)
     scope = scope_for(call, PageRequest("", headers=headers, use_auth=use_auth))
-    figures = {name: value for name, value in head.items() if _is_figure(value)}
-    result = Result(figures, {name: len(rows) for name, rows in lists.items()}, scope.access)
-    # The head goes first, as it says which chunks there are to erase.
-    await _put(host, job, "head", asdict(result), head)
+    figures = {name: value for name, value in head.items() if name == ERRORS or _is_figure(value)}
+    lengths = {name: len(rows) for name, rows in lists.items()}
+    result = Result(
+        figures, lengths, scope.access, is_partial=job.has_ended, head_has_text=head != figures
+    )
     for name, rows in lists.items():
         for start in range(0, len(rows), _CHUNK):
             pairs = [await _split(host, scope, row) for row in rows[start : start + _CHUNK]]
             plain, cached = zip(*pairs, strict=True)
             await _put(host, job, f"{name}/{start}", {"rows": plain}, {"rows": cached})
+    await _put(host, job, "head", asdict(result), head)
 
 
 async def read(host: Host, job: State) -> Result | None:
-    records, key = host.store.records, f"{job.id}/head"
-    value = await records.get(job.owner, _PLAIN, key)
+    value, head = await _get(host, job, "head")
     if value is None:
         return None
-    result, head = Result(**value), await records.get(job.owner, _CACHED, key)
-    return replace(result, is_cleared=True) if head is None else replace(result, head=head)
+    result = Result(**value)
+    return replace(result, head=head) if head else replace(result, is_cleared=result.head_has_text)
 
 
 async def rows(
-    host: Host, job: State, result: Result, names: Sequence[str], skip: int
+    host: Host, job: State, result: Result, names: Sequence[str], skip: int, is_lean: bool
 ) -> AsyncGenerator[tuple[str, Any], None]:
     """Go through these lists as through one, and give each row with its list's name."""
-    records, scope = host.store.records, Scope(job.owner, result.access)
+    scope = Scope(job.owner, result.access)
     for name in names:
         length = result.lengths[name]
         for start in range(skip - skip % _CHUNK, length, _CHUNK):
-            key = f"{job.id}/{name}/{start}"
-            plain = await records.get(job.owner, _PLAIN, key) or {"rows": []}
-            cached = await records.get(job.owner, _CACHED, key)
+            plain, cached = await _get(host, job, f"{name}/{start}")
+            if plain is None:
+                return
             for place in range(max(skip - start, 0), len(plain["rows"])):
                 text = cached["rows"][place] if cached else None
-                yield name, await _join(host, scope, plain["rows"][place], text)
+                yield name, await _join(host, scope, plain["rows"][place], text, is_lean)
         skip = max(skip - length, 0)
 
 
 async def erase(host: Host, job: State) -> None:
-    result = await read(host, job)
-    if result is None:
-        return
-    chunks = [
-        f"{name}/{start}"
-        for name, length in result.lengths.items()
-        for start in range(0, length, _CHUNK)
-    ]
-    for name in (*chunks, "head"):
-        for kind in (_CACHED, _PLAIN):
-            await host.store.records.delete(job.owner, kind, f"{job.id}/{name}")
+    for kind in (_CACHED, _PLAIN):
+        await host.store.records.forget(job.owner, f"{kind}:{job.id}")

@@ -1,14 +1,17 @@
 """The actions of `jobs`."""
 
 import time
+from dataclasses import replace
 from itertools import takewhile
 
 import anyio
 
-from outrider import Call, Json, OutriderError, invalid
+from outrider import Call, Job, Json, OutriderError, invalid
+from outrider_lib_core.settings import WORKER_CONCURRENCY
 
 from . import MAX_WAIT, arguments, results, state
 from .paging import Part, Window, errors_part, result_part
+from .results import Result
 from .state import State
 from .submit import NEEDS_A_PROCESS
 
@@ -28,11 +31,35 @@ async def run(call: Call, given: Json) -> Json:
     job = await _wait(call, job, min(given.get("wait_seconds", 0), MAX_WAIT))
     if action == "status":
         return await _status(call, job, window)
-    result = await results.read(call.host, job) if job.has_ended else None
-    if result is None or job.status != "done":
+    result = await _result(call, job)
+    if result is None:
         return {"hint": _why_no_result(job)} | await _status(call, job, window)
     part = errors_part if action == "errors" else result_part
-    return {"job_id": job.id, "status": job.status} | await part(call, job, result, window)
+    reply: Json = {"job_id": job.id, "status": job.status}
+    if action == "result":
+        reply["result_of"] = job.tool
+    if result.is_partial:
+        reply["hint"] = "This is what it had when it stopped. See its `status`."
+    return reply | await part(call, job, result, window)
+
+
+async def _result(call: Call, job: State) -> Result | None:
+    host = call.host
+    if not job.has_ended:
+        return None
+    result = await results.read(host, job)
+    if job.status == "done" or (result and result.is_partial):
+        return result
+    background = host.tool(job.tool).background
+    if not (background and background.so_far and job.started_at):
+        return None
+    values = await arguments.read_public(host, job)
+    as_job = replace(call, job=Job(job.id, job.started_at))
+    reply = await background.so_far(as_job, values)
+    if not any(reply.get(name) for name in background.lists):
+        return None
+    await results.save(as_job, job, values, reply)
+    return await results.read(host, job)
 
 
 async def _find(call: Call, job_id: str) -> State:
@@ -62,7 +89,8 @@ def _shown(job: State, window: Window) -> Json:
 
 async def _status(call: Call, job: State, window: Window) -> Json:
     reply = _shown(job, window)
-    if reply["status"] == "queued" and not call.host.resident:
+    works_here = call.host.resident and call.host.settings[WORKER_CONCURRENCY] > 0
+    if reply["status"] == "queued" and not works_here:
         if not any(other.is_attended for other in await state.all_of(call.host, call.owner)):
             reply["warning"] = f"No process is working on it. {NEEDS_A_PROCESS}"
     return reply

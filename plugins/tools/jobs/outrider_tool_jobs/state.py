@@ -31,8 +31,8 @@ class State:
     heartbeat_at: float = 0.0
     counts: dict[str, int] = field(default_factory=dict)
     progress: Json = field(default_factory=dict)
-    furthest: float = 0.0
-    """The most work that any of its runs has reported."""
+    furthest: dict[str, float] = field(default_factory=dict)
+    """The highest that each count, and the progress, has been in any of its runs."""
     attempts: int = 0
     """The runs begun since it last got further."""
     error: Json = field(default_factory=dict)
