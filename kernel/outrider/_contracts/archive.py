@@ -153,7 +153,7 @@ class Archive(Protocol):
         ...
 
     async def remove(self, owner: str, urls: Collection[str]) -> None:
-        """Erase all that is kept of these addresses, from the disk too, and even if it is full."""
+        """Erase all that is kept of these addresses, from a local disk too, even a full one."""
         ...
 
     async def dump(self, owner: str | None, after: str = "") -> Batch[Entry]:

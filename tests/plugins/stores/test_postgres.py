@@ -230,6 +230,12 @@ async def test_a_server_without_pgvector_says_so(on, cluster, database_url):
     assert "Install pgvector" in await refusal(on, database_url)
 
 
+async def test_an_old_pgvector_is_refused(on, cluster, database_url):
+    aged = "update pg_extension set extversion = '0.7.4' where extname = 'vector'"
+    cluster.sql(f"create extension vector; {aged}", database_url)
+    assert "ALTER EXTENSION vector UPDATE" in await refusal(on, database_url)
+
+
 async def test_a_database_in_another_encoding_is_refused(on, cluster):
     assert "UTF8" in await refusal(on, cluster.new_database("encoding latin1 template template0"))
 

@@ -67,7 +67,8 @@ def is_lost(error: BaseException) -> bool:
 
 def explain(error: BaseException, location: str) -> OutriderError | None:
     """Return None if the database is not at fault."""
-    subject, cause = f"The PostgreSQL database {location}", str(error)[:200].rstrip(".")
+    subject = f"The PostgreSQL database {location}"
+    cause = str(error).partition("\n")[0][:200].rstrip(".")
     if isinstance(error, TimeoutError):
         return unavailable(f"{subject} did not answer in time.", _UNREACHABLE)
     if is_lost(error):

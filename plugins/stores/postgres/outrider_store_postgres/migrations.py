@@ -13,6 +13,7 @@ _LOCK = int.from_bytes(b"outrider")
 _LOOK_SECONDS = 10
 _STATE = f"""select current_setting('server_encoding') as encoding,
     (select extnamespace::regnamespace::text from pg_extension where extname = 'vector') as vector,
+    (select extversion ~ '^0[.][0-7][.]' from pg_extension where extname = 'vector') as is_vector_old,
     exists (select from pg_namespace where nspname = '{SCHEMA_NAME}') as has_schema,
     exists (select from pg_tables where (schemaname, tablename) = ('{SCHEMA_NAME}', 'format'))
         as has_format"""
@@ -48,6 +49,9 @@ async def _look(db: asyncpg.Connection, location: str) -> tuple[asyncpg.Record, 
     if state["encoding"] != "UTF8":
         message = f"The PostgreSQL database {location} is in {state['encoding']}, not UTF8."
         raise unavailable(message, "Make one with `createdb -E UTF8 -T template0`.")
+    if state["is_vector_old"]:
+        message = f"The PostgreSQL database {location} has a pgvector older than 0.8."
+        raise unavailable(message, "Install a newer one, and run `ALTER EXTENSION vector UPDATE`.")
     return state, version
 
 
