@@ -122,7 +122,8 @@ async def test_health_is_down_on_a_damaged_store_and_tells_only_the_admin_why(se
     for headers in ({}, who):
         reply = await server.get("/health", headers=headers)
         assert (reply.status_code, reply.json()["status"]) == (503, "down")
-        assert set(reply.json()) == {"status", "searxng", "browsers", "cache", "uptime_seconds"}
+        known = {"status", "alive", "ready", "searxng", "browsers", "cache", "uptime_seconds"}
+        assert set(reply.json()) == known
     told = await server.get("/health", headers=ADMIN)
     assert told.json()["error_reason"] == "store_unavailable"
     assert str(tmp_path) not in (await server.get("/v1/tools", headers=who)).text
