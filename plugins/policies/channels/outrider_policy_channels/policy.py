@@ -44,7 +44,8 @@ class ChannelPolicy(Policy):
 
         def count(record: Json | None) -> Json:
             now = time.time()
-            calls = [at for at in (record or {}).get("calls", []) if 0 <= now - at < _WINDOW]
+            # A server whose clock is ahead notes calls that lie in the future here.
+            calls = sorted(at for at in (record or {}).get("calls", []) if abs(now - at) < _WINDOW)
             if len(calls) >= limit:
                 wait = math.ceil(calls[-limit] + _WINDOW - now)
                 raise OutriderError(
