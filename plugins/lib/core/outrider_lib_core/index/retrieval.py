@@ -1,15 +1,15 @@
 """Search stored pages. The index finds candidates, and exact counts rank them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
-from outrider import Call, Filter, KeywordCandidates, OutriderError, Page, Scope, each_of
+from outrider import Call, Filter, KeywordCandidates, OutriderError, Page, Scope
 
 from ..evidence import Bm25, Passage, confidence, query_terms
 from ..pages import index_soon
 from .indexer import Indexer
+from .selection import Selection, Selectors
 
 # An index's own order is rough, so it gives more passages than are kept.
 _PASSAGES, _SPARE_PASSAGES = 60, 40
@@ -74,24 +74,6 @@ def _score(bm25: Bm25, found: KeywordCandidates, keep: int) -> list[_Scored]:
     )
 
 
-async def _update(call: Call, scope: Scope) -> str | None:
-    try:
-        await call.host.shared(Indexer).update(scope, call.progress)
-    except OutriderError as error:
-        if error.reason != "disk_full":
-            raise
-        return "The disk is full, so pages that are not indexed yet were not searched."
-    finally:
-        index_soon(call.host, scope, changed=False)
-    return None
-
-
-async def _keys(call: Call, scope: Scope, where: Filter) -> Collection[int] | None:
-    if where == Filter():
-        return None
-    return [key async for key in each_of(partial(call.host.store.archive.keys, scope, where))]
-
-
 async def _matches(
     call: Call, scope: Scope, scored: Sequence[_Scored], limit: int, note: str | None
 ) -> Matches:
@@ -112,8 +94,8 @@ async def _matches(
 async def by_keywords(call: Call, scope: Scope, query: str, where: Filter, limit: int) -> Matches:
     wanted = query_terms(query)
 
-    async def search() -> Matches:
-        note, only = await _update(call, scope), await _keys(call, scope, where)
+    async def search(selection: Selection) -> Matches:
+        note, only = selection.note, selection.keys
         for factor in _DEEPER:  # One page can hold many of the best passages.
             keep = factor * max(_PASSAGES, 3 * limit)
             found = await call.host.store.index.search(scope, wanted, only, keep + _SPARE_PASSAGES)
@@ -124,7 +106,7 @@ async def by_keywords(call: Call, scope: Scope, query: str, where: Filter, limit
         matches = await _matches(call, scope, scored, limit, note)
         return replace(matches, answers=confidence(bm25, [each.terms for each in scored]) >= 0)
 
-    return await call.host.shared(Indexer).repairing(search)
+    return await call.host.shared(Selectors).join(scope, where).run(call, search)
 
 
 async def by_meaning(call: Call, scope: Scope, text: str, where: Filter, limit: int) -> Matches:
@@ -134,13 +116,13 @@ async def by_meaning(call: Call, scope: Scope, text: str, where: Filter, limit: 
         raise _no_embeddings("This store searches by keywords alone.", "Use the lancedb store.")
     if (embedder := indexer.embedder) is None:
         raise _no_embeddings("No embedder is switched on.", "See the EMBEDDER setting.")
+    selector = host.shared(Selectors).join(scope, where)
     if reason := await embedder.load():
         raise _no_embeddings(f"No embeddings: {reason}", "Keyword search still works.")
     [vector] = await embedder.embed([text])
 
-    async def search() -> Matches:
-        note = await _update(call, scope) or await _embed(call, scope)
-        only = await _keys(call, scope, where)
+    async def search(selection: Selection) -> Matches:
+        note, only = selection.note or await _embed(call, scope), selection.keys
         for factor in _DEEPER:
             count = 3 * factor * limit
             found = await host.store.index.nearest(scope, embedder.identity, vector, only, count)
@@ -149,7 +131,7 @@ async def by_meaning(call: Call, scope: Scope, text: str, where: Filter, limit: 
                 break
         return await _matches(call, scope, scored, limit, note)
 
-    return await indexer.repairing(search)
+    return await selector.run(call, search)
 
 
 async def _embed(call: Call, scope: Scope) -> str | None:
