@@ -1,6 +1,7 @@
 import hmac
 import json
 import subprocess
+import threading
 import time
 
 import anyio
@@ -168,6 +169,21 @@ async def test_clear_takes_only_its_own_pages_from_a_crawl(server, web):
     assert pages[urls[1]]["error_reason"] == "cache_miss" and "wades" in pages[urls[2]]["markdown"]
     assert "1 of these pages" in server.tool("jobs").render(result)
     assert "Heron 1" not in compact([result, [each.value for each in await all_records(server)]])
+
+
+async def test_a_job_does_not_bring_back_a_page_that_was_cleared_while_it_ran(server, web):
+    first, go_on = site(web, 1)[1][0], threading.Event()
+    last = web.add("/last", lambda seen: go_on.wait(20) and article("Last", "The end. " * 30))
+    job = await call(server, "fetch", urls=[first, last], background=True)
+
+    async def has_a_page():
+        return (await jobs(server, "status", job))["counts"].get("pages")
+
+    await until(has_a_page)
+    await call(server, "cache", clear=True, url_pattern=first)
+    go_on.set()
+    (result,) = await parts(server, job)
+    assert "wades" not in compact(result) and "The end" in result["pages"][1]["markdown"]
 
 
 @pytest.mark.parametrize(

@@ -113,6 +113,7 @@ class Attempt:
         )
         deadline = max(tool.deadline, _MIN_DEADLINE)
         async with host.supervised(call):
+            await results.watch_for_clear(host, job, deadline)
             with anyio.move_on_after(deadline):
                 await results.save(call, job, values, await tool.run(call, values))
                 return

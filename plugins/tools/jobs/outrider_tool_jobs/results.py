@@ -17,6 +17,7 @@ from .state import State
 
 _PLAIN, _CACHED = "job_result", "job_text"
 ERRORS = "errors"
+_MARK = "mark"
 _CHUNK = 50
 _ERRORS_IN_HEAD = 20
 _PLAIN_FIELDS = ("url", "content_hash", "error", "error_reason", "from", "to")
@@ -64,12 +65,10 @@ async def _stored_page(host: Host, scope: Scope, row: Json) -> Page | None:
 
 def _is_whole_page(row: Json) -> bool:
     """A lean row has only the start of its hash."""
-    if not {"url", "markdown", "content_hash"} <= row.keys():
-        return False
-    return content_hash(row["markdown"]).startswith(row["content_hash"])
+    return content_hash(row.get("markdown", "")).startswith(row["content_hash"])
 
 
-async def _split(host: Host, scope: Scope, row: Any) -> tuple[Any, Json]:
+async def _split(host: Host, scope: Scope, row: Any, was_cleared: bool) -> tuple[Any, Json]:
     """Return a row's plain fields, and the others."""
     if not isinstance(row, dict):
         return without_credentials(row), {}
@@ -79,9 +78,13 @@ async def _split(host: Host, scope: Scope, row: Any) -> tuple[Any, Json]:
         if name in _PLAIN_FIELDS or isinstance(value, int | float)
     }
     text = {name: value for name, value in row.items() if name not in plain}
-    if _is_whole_page(row) and await _stored_page(host, scope, row):
+    is_page = {"url", "content_hash"} <= row.keys()
+    is_stored = is_page and await _stored_page(host, scope, row) is not None
+    if is_stored and _is_whole_page(row):
         del text["markdown"]
         plain[_IN_ARCHIVE] = True
+    elif is_page and was_cleared and not is_stored:
+        return plain | {_IN_ARCHIVE: True}, {}
     elif text:
         plain[_HAS_TEXT] = True
     return plain, text
@@ -116,6 +119,11 @@ async def _get(host: Host, job: State, key: str) -> tuple[Json | None, Json | No
     return plain, await records.get(job.owner, f"{_CACHED}:{job.id}", key)
 
 
+async def watch_for_clear(host: Host, job: State, seconds: float) -> None:
+    """Leave a mark that a `clear` erases, so that `save` does not bring its pages back."""
+    await host.store.records.put(job.owner, f"{_CACHED}:{job.id}", _MARK, {}, seconds)
+
+
 async def save(call: Call, job: State, arguments: Json, reply: Json) -> None:
     host = call.host
     names = (host.tool(job.tool).background or Background()).lists
@@ -132,7 +140,9 @@ async def save(call: Call, job: State, arguments: Json, reply: Json) -> None:
     )
     for name, rows in lists.items():
         for start in range(0, len(rows), _CHUNK):
-            pairs = [await _split(host, scope, row) for row in rows[start : start + _CHUNK]]
+            was_cleared = (await _get(host, job, _MARK))[1] is None
+            chunk = rows[start : start + _CHUNK]
+            pairs = [await _split(host, scope, row, was_cleared) for row in chunk]
             plain, cached = zip(*pairs, strict=True)
             await _put(host, job, f"{name}/{start}", {"rows": plain}, {"rows": cached})
     await _put(host, job, "head", asdict(result), head)
