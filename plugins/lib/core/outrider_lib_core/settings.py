@@ -34,6 +34,9 @@ LLM_MAX_CALLS = Setting("LLM_MAX_CALLS", 4, "The most calls to the model for one
 WEBHOOK_SECRET = Setting(
     "WEBHOOK_SECRET", "", "Signs webhooks; by default the one that `outrider secret` prints.", True
 )
+CRAWL_DELAY_MS = Setting(
+    "CRAWL_DELAY_MS", 250, "The pause between requests to one host, in a crawl or a job of `fetch`."
+)
 WORKER_CONCURRENCY = Setting(
     "WORKER_CONCURRENCY",
     8,

@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from outrider import Background, Host, Output, Setting, Task, Tool, hookimpl, lazy
+from outrider import Background, Host, Output, Task, Tool, hookimpl, lazy
 from outrider.schema import array, choice, flag, integer, mapping, record, text, texts
 from outrider_lib_core.settings import WORKER_CONCURRENCY
 
-CRAWL_DELAY_MS = Setting("CRAWL_DELAY_MS", 250, "The pause between a crawl's requests to one host.")
 DEADLINE = 3600
 PART = "crawl_part"
 
@@ -105,8 +104,3 @@ def tools() -> list[Tool]:
 def tasks(host: Host) -> list[Task]:
     read_part = partial(lazy("outrider_tool_crawl.worker:read_part"), host)
     return [Task(PART, read_part, at_once=host.settings[WORKER_CONCURRENCY])]
-
-
-@hookimpl
-def settings() -> list[Setting[int]]:
-    return [CRAWL_DELAY_MS]

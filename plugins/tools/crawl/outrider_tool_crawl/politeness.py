@@ -9,8 +9,7 @@ from protego import Protego
 from outrider import Call, OutriderError, Reply, Request, host_of, origin_of
 from outrider_lib_core.pacing import Pacer
 from outrider_lib_core.pages import fetch_file
-
-from . import CRAWL_DELAY_MS
+from outrider_lib_core.settings import CRAWL_DELAY_MS
 
 AGENT = "Outrider"
 _ROBOTS_BYTES = 512 * 1024

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import anyio
 
@@ -19,7 +20,9 @@ from outrider import (
     origin_of,
     split_credentials,
 )
+from outrider_lib_core.pacing import Pacer
 from outrider_lib_core.pages import recall
+from outrider_lib_core.settings import CRAWL_DELAY_MS
 
 from .budget import page_cuts
 from .page import read_page
@@ -65,6 +68,10 @@ async def _row(call: Call, arguments: Json) -> Json:
     if request.lean and request.focus:
         request = replace(request, include_full_markdown=False)
     if call.job:
+        delay = call.host.settings[CRAWL_DELAY_MS] / 1000
+        url = clean_url(request.page.url)
+        turn = partial(call.host.shared(Pacer).take_turn, url, delay)
+        request = replace(request, page=replace(request.page, before_request=turn))
         stored = await recall(call, request.page)
         if stored and stored.fetched_at >= call.job.since:
             request = replace(request, page=replace(request.page, cache="any"))

@@ -5,6 +5,7 @@ from typing import Any
 
 from outrider import Host, Json, Setting, Task, Tool, drop, hookimpl, lazy, shorten
 from outrider.schema import array, choice, flag, integer, record, text, texts
+from outrider_lib_core.settings import WORKER_CONCURRENCY
 
 WATCH_MAX_CHANNEL_JOBS = Setting(
     "WATCH_MAX_CHANNEL_JOBS", 100, "How many watch jobs a channel may have; 0 is no limit."
@@ -114,7 +115,9 @@ def tools() -> list[Tool]:
 
 @hookimpl
 def tasks(host: Host) -> list[Task]:
-    return [Task("watch", partial(lazy("outrider_tool_watch.schedule:run_due"), host))]
+    run = partial(lazy("outrider_tool_watch.schedule:run_due"), host)
+    # A check mostly waits for its site, so more of them run at once than of jobs.
+    return [Task("watch", run, at_once=2 * host.settings[WORKER_CONCURRENCY])]
 
 
 @hookimpl
