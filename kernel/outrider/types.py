@@ -188,6 +188,7 @@ class FetchOptionsAction(TypedDict, total=False):
 
 
 class FetchOptions(TypedDict, total=False):
+    urls: Sequence[str]
     focus: str
     section: str
     section_index: int
@@ -206,6 +207,9 @@ class FetchOptions(TypedDict, total=False):
     screenshot: bool
     include_full_markdown: bool
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    background: bool
+    webhook: str
+    webhook_secret: str
     detail: Literal["lean", "full"]
     max_tokens_out: int
 
@@ -261,9 +265,13 @@ class FetchReply(TypedDict, total=False):
     screenshot: str
     action_results: list[dict[str, Any]]
     warning: str
+    pages: list[dict[str, Any]]
     response_time_ms: int
     truncated: bool
     cut: list[str]
+    job_id: str
+    status: str
+    hint: str
 
 
 class CrawlOptions(TypedDict, total=False):
@@ -278,6 +286,9 @@ class CrawlOptions(TypedDict, total=False):
     include_full_markdown: bool
     max_total_chars: int
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    background: bool
+    webhook: str
+    webhook_secret: str
     detail: Literal["lean", "full"]
     max_tokens_out: int
 
@@ -318,6 +329,8 @@ class CrawlReply(TypedDict, total=False):
     response_time_ms: int
     truncated: bool
     cut: list[str]
+    job_id: str
+    status: str
 
 
 class CacheOptions(TypedDict, total=False):
@@ -475,6 +488,9 @@ class ResearchOptions(TypedDict, total=False):
     force_refresh: bool
     include_full_markdown: bool
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    background: bool
+    webhook: str
+    webhook_secret: str
     detail: Literal["lean", "full"]
     max_tokens_out: int
 
@@ -536,6 +552,9 @@ class ResearchReply(TypedDict, total=False):
     response_time_ms: int
     truncated: bool
     cut: list[str]
+    job_id: str
+    status: str
+    hint: str
 
 
 class AgentOptions(TypedDict, total=False):
@@ -548,6 +567,9 @@ class AgentOptions(TypedDict, total=False):
     stream: bool
     include_full_markdown: bool
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    background: bool
+    webhook: str
+    webhook_secret: str
     detail: Literal["lean", "full"]
     max_tokens_out: int
 
@@ -581,6 +603,9 @@ class AgentReply(TypedDict, total=False):
     response_time_ms: int
     truncated: bool
     cut: list[str]
+    job_id: str
+    status: str
+    hint: str
 
 
 class DiffOld(TypedDict, total=False):
@@ -757,6 +782,117 @@ class InteractOptions(TypedDict, total=False):
     max_tokens_out: int
 
 
+class InteractReply(TypedDict, total=False):
+    url: str
+    title: str
+    section_heading: str
+    page: int
+    before: str
+    markdown: str
+    after: str
+    answered: bool
+    metadata: dict[str, Any]
+    links: list[str]
+    total_links: int
+    images: list[str]
+    cached: bool
+    cached_at: str
+    stale: bool
+    stored: bool
+    fetch_method: str
+    http_status: int
+    content_hash: str
+    changed: bool
+    previous_hash: str
+    diff_summary: str
+    omitted: dict[str, Any]
+    source_span: SearchReplyEvidenceSourceSpan
+    total_chars: int
+    next_offset: int
+    outline: list[FetchReplyOutline]
+    passages: list[FetchReplyPassage]
+    evidence: list[dict[str, Any]]
+    citations: list[dict[str, Any]]
+    citations_xml: str
+    js_required: bool
+    screenshot: str
+    action_results: list[dict[str, Any]]
+    warning: str
+    pages: list[dict[str, Any]]
+    response_time_ms: int
+    truncated: bool
+    cut: list[str]
+
+
+class JobsOptions(TypedDict, total=False):
+    wait_seconds: float
+    cursor: str
+    limit: int
+    detail: Literal["lean", "full"]
+    max_tokens_out: int
+
+
+class JobsReplyProgress(TypedDict, total=False):
+    done: float
+    total: float
+    message: str
+
+
+class JobsReplyJob(TypedDict, total=False):
+    job_id: str
+    status: Literal["queued", "running", "done", "failed", "cancelled"]
+    tool: str
+    subject: str
+    counts: dict[str, Any]
+    progress: JobsReplyProgress
+    created_at: int
+    started_at: int
+    finished_at: int
+    expires_at: int
+    error: str
+    error_reason: str
+    hint: str
+    seconds: int
+    webhook: Literal["pending", "delivered", "failed"]
+    webhook_error: str
+    warning: str
+
+
+class JobsReplyError(TypedDict, total=False):
+    url: str
+    error_reason: str
+    error: str
+
+
+class JobsReply(TypedDict, total=False):
+    job_id: str
+    status: Literal["queued", "running", "done", "failed", "cancelled"]
+    tool: str
+    subject: str
+    counts: dict[str, Any]
+    progress: JobsReplyProgress
+    created_at: int
+    started_at: int
+    finished_at: int
+    expires_at: int
+    error: str
+    error_reason: str
+    hint: str
+    seconds: int
+    webhook: Literal["pending", "delivered", "failed"]
+    webhook_error: str
+    warning: str
+    jobs: list[JobsReplyJob]
+    result_of: str
+    cleared: bool
+    pages: list[dict[str, Any]]
+    errors: list[JobsReplyError]
+    total: int
+    next_cursor: str
+    truncated: bool
+    cut: list[str]
+
+
 class WebSearchOptions(TypedDict, total=False):
     detail: Literal["lean", "full"]
     max_tokens_out: int
@@ -822,7 +958,13 @@ if TYPE_CHECKING:
         ) -> VerifyReply: ...
         async def interact(
             self, url: str = ..., **options: Unpack[InteractOptions]
-        ) -> FetchReply: ...
+        ) -> InteractReply: ...
+        async def jobs(
+            self,
+            action: Literal["status", "result", "errors", "cancel", "list"] = ...,
+            job_id: str = ...,
+            **options: Unpack[JobsOptions],
+        ) -> JobsReply: ...
         async def web_search(
             self, query: str = ..., **options: Unpack[WebSearchOptions]
         ) -> WebSearchReply: ...
@@ -864,7 +1006,13 @@ if TYPE_CHECKING:
         def verify(
             self, quote: str = ..., url: str = ..., **options: Unpack[VerifyOptions]
         ) -> VerifyReply: ...
-        def interact(self, url: str = ..., **options: Unpack[InteractOptions]) -> FetchReply: ...
+        def interact(self, url: str = ..., **options: Unpack[InteractOptions]) -> InteractReply: ...
+        def jobs(
+            self,
+            action: Literal["status", "result", "errors", "cancel", "list"] = ...,
+            job_id: str = ...,
+            **options: Unpack[JobsOptions],
+        ) -> JobsReply: ...
         def web_search(
             self, query: str = ..., **options: Unpack[WebSearchOptions]
         ) -> WebSearchReply: ...
