@@ -177,3 +177,16 @@ async def test_a_channels_spread_job_leaves_no_parts_and_keeps_to_max_pages(with
         reply = await run_job(host, job, site, max_pages=12, channel="bot")
         assert (reply["crawled"], len(await stored(host, owner))) == (12, 12)
         assert await stored(host) == set()
+
+
+async def test_a_sites_crawl_delay_holds_for_two_hosts(make_host, web):
+    web.add("/robots.txt", Answer("User-agent: *\nCrawl-delay: 0.2", content_type="text/plain"))
+    web.add("*", lambda seen: page(seen.path, f"{seen.path}1", f"{seen.path}2"))
+    async with make_host() as one, make_host() as two:
+        await one.call("cache", {"stats": True})
+        started = time.monotonic()
+        async with anyio.create_task_group() as group:
+            for host, path in ((one, "/a"), (two, "/b")):
+                group.start_soon(host.call, "crawl", {"url": web.origin + path, "max_depth": 1})
+        assert time.monotonic() - started >= 5 * 0.2
+        assert len(await stored(one)) == 6

@@ -19,6 +19,8 @@ _POLLS_PER_TURN, _SHORTEST_POLL, _LONGEST_POLL = 4, 0.02, 1.0
 _MAX_RENEWALS = 3
 _RECORD_SECONDS, _REWRITE_SECONDS, _MISSING_SECONDS = 3600.0, 600.0, 2.0
 _SLOW_DOWN_SECONDS = 60.0
+# A turn outlives its process, so a slip in a robots.txt must not close a site for good.
+_LONGEST_DELAY = 3600.0
 _MAX_SITES = 1000
 
 
@@ -47,7 +49,7 @@ class Pacer:
             while True:
                 if (wait := site.next_at - time.monotonic()) > 0:
                     await anyio.sleep(wait)
-                elif delay <= 0 or await self._try_turn(site, delay):
+                elif delay <= 0 or await self._try_turn(site, min(delay, _LONGEST_DELAY)):
                     return
 
     async def slow_down(self, url: str, pause: float, delay: float) -> None:
@@ -115,8 +117,9 @@ class Pacer:
             return None
         if slowed := await records.get("", _SLOW_DOWN, site.key):
             if await records.get("", _PAUSE, site.key):
+                await records.release("", _TURN, site.key, holder)
                 return None
-            delay = max(delay, slowed["delay"])
+            delay = min(max(delay, slowed["delay"]), _LONGEST_DELAY)
             asked = -math.inf
         # If the store's answers have used up half the margin, the turn starts anew.
         for _ in range(_MAX_RENEWALS):
