@@ -40,7 +40,7 @@ async def test_the_best_passages_are_found_among_thousands_with_the_same_terms(i
     texts = [*usual[:3000], *best, *usual[3000:]]
     await change(index, [IndexedPassage(key, 0, 5, terms) for key, terms in enumerate(texts)])
     for query, key in (("weir pump", 3000), ("weir", 3001), ("water weir sluice", 3002)):
-        for only in (None, range(2000, 4000), range(2990, 3010)):
+        for only in (None, range(2000, 30_000), range(2990, 3010)):
             result = await index.search(MINE, query.split(), only, 100)
             assert result.passages[0].key == key
             assert only is None or all(each.key in only for each in result.passages)

@@ -105,7 +105,7 @@ create function index_candidates(
 ) returns tid[] language plpgsql stable as $$
 declare
     budget integer := greatest(2000, 4 * size);
-    few_pages constant integer := 300;
+    few_of_given_pages constant integer := 20000;
     most_together constant integer := 5;
     rare integer := 0;
     share integer;
@@ -114,7 +114,7 @@ declare
     best tid[];
     tier record;
 begin
-    if cardinality(keys) <= few_pages then
+    if cardinality(keys) * home.passages / home.pages <= few_of_given_pages then
         return array(
             select p.ctid from (select distinct unnest(keys)) k (key), lateral (
                 select ctid, tokens from index_passages
