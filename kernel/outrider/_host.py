@@ -79,6 +79,8 @@ class Call:
     files: Mapping[str, File] = field(default_factory=dict)
     """What the caller handed over, by the address that stands for it in the arguments."""
     job: Job | None = None
+    token_hash: str = field(default="", repr=False)
+    """Stands for `token` in work that outlives the call, and so must not keep it."""
 
     @property
     def llm(self) -> LLM | None:
@@ -302,7 +304,10 @@ class Host:
         if call.owner and call.owner != grant.owner:
             message = f"The channel {call.channel!r} was deleted."
             raise OutriderError("not_found", message, "Call again, in the new one.", status=404)
-        if call.token and await self._required_policy().channel_of(call.token) != call.channel:
+        is_revoked = bool(call.token_hash) and grant.token_hash not in (None, call.token_hash)
+        if call.token:
+            is_revoked = await self._required_policy().channel_of(call.token) != call.channel
+        if is_revoked:
             hint = "Ask the admin for a new one."
             raise OutriderError("unauthorized", "The token was revoked.", hint, status=401)
         if call.tool_name:

@@ -43,6 +43,8 @@ class Background:
     """As `Tool.cuts`, for a row that alone is over the budget, if those cannot shorten one."""
     so_far: Callable[["Call", Json], Awaitable[Json]] | None = None
     """Returns the reply of a job that was cancelled or failed, from the store alone."""
+    lean_hint: Callable[[Json, Json], str | None] | None = None
+    """Takes the arguments and the reply; returns what a lean result says in place of `pages`."""
 
 
 class JobRunner(Part, Protocol):

@@ -42,6 +42,8 @@ class Grant:
 
     Any other call is charged when it first goes out, and not at all if it never does.
     """
+    token_hash: str | None = field(default=None, repr=False)
+    """The `content_hash` of its token, or empty. With None, its jobs outlive their token."""
 
     def always_counts(self, tool: "Tool") -> bool:
         return self.always_counted is None or tool.category in self.always_counted

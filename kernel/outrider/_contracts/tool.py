@@ -82,6 +82,10 @@ class Tool(Part):
     """With it, the tool also takes `background`, `webhook` and `webhook_secret`."""
     other_categories: Sequence[str] = ()
     """A channel with one of these has the tool too. Its calls still count as of `category`."""
+    several: str | None = None
+    """The list that takes the command line's addresses, if it is given more than one."""
+    has_failed: Callable[[Json, Json], bool] = lambda arguments, reply: False
+    """Takes the arguments and the reply; if it tells of a failure, the command exits with 1."""
 
     @cached_property
     def input_schema(self) -> Json:

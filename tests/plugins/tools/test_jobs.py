@@ -109,7 +109,7 @@ async def test_a_crawl_is_read_in_parts_that_fit(server, web):
     status = await jobs(server, "status", job)
     assert (status["status"], status["subject"], status["counts"]["pages"]) == ("done", seed, 56)
     lean = await jobs(server, "result", job, detail="lean")
-    assert set(lean["pages"][1]) == {"url", "title", "markdown"}
+    assert "pages" not in lean and lean["crawled"] == 56 and f"{web.origin}/*" in lean["hint"]
     assert "wades" not in compact([each.value for each in await all_records(server)])
 
 
@@ -258,6 +258,8 @@ async def test_over_mcp_only_a_slow_crawl_becomes_a_job(make_host, web):
         assert (await reply("crawl", url=seed, max_pages=2, background=False))["crawled"] == 2
         job = await reply("crawl", url=seed)
         result = await reply("jobs", action="result", job_id=job["job_id"], wait_seconds=30)
+        assert result["crawled"] == 5 and "pages" not in result and "`cache`" in result["hint"]
+        result = await reply("jobs", action="result", job_id=job["job_id"], detail="full")
         assert len(result["pages"]) == 5
 
 
@@ -419,6 +421,75 @@ async def test_only_a_job_that_gets_no_further_fails_of_its_deaths(
             with anyio.CancelScope() as process:
                 await attempt.Attempt(host, stored).run()
         assert stored.status == status
+
+
+async def test_a_lean_crawl_has_the_pages_that_it_was_asked_for(server, web):
+    seed = site(web, 2)[0]
+    job = await call(server, "crawl", url=seed, include_full_markdown=True, background=True)
+    (lean,) = await parts(server, job, detail="lean")
+    assert set(lean["pages"][1]) == {"url", "title", "markdown"}
+
+
+async def test_a_cut_row_keeps_its_address_and_names_the_command(server, web):
+    url = web.add("/long", article("Long", *[f"Paragraph {n} is here. " * 20 for n in range(60)]))
+    job = await call(server, "fetch", urls=[url], background=True)
+    for budget in (200, 300, 900):
+        (part,) = await parts(server, job, max_tokens_out=budget)
+        (row,) = part["pages"]
+        assert row["url"] == url and count_tokens(part) <= budget
+        command = f"outrider fetch {url} --offset {row['next_offset']}"
+        assert command in server.tool("jobs").render(part)
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+async def test_a_job_stops_with_the_token_that_started_it(make_host, is_replaced):
+    async with make_host(slow_tool(forever)) as host:
+        host.reside()
+        token = (await channels.create(host, {"id": "team", "token": True}))["token"]
+        holder = Caller("team", is_admin=False, token=token)
+        job = await host.call("slow", {"background": True}, caller=holder)
+        admins = await call(host, "slow", "team", background=True)
+        assert (await jobs(host, "status", job, "team", wait_seconds=0.6))["status"] != "failed"
+        assert token not in compact([each.value for each in await all_records(host)])
+        await channels.change(host, "team", {"token": is_replaced})
+        assert (await ended(host, job, "team"))["error_reason"] == "unauthorized"
+        assert (await jobs(host, "status", admins, "team"))["status"] == "running"
+
+
+async def test_a_webhook_whose_address_is_gone_has_failed(host, web):
+    job = await call(host, "fetch", url=web.origin, webhook=web.origin, webhook_secret="sesame")
+    await host.store.records.delete("*", "job_secrets", job["job_id"])
+    host.reside()
+
+    async def was_tried():
+        return "webhook_error" in await jobs(host, "status", job)
+
+    await until(was_tried)
+    assert (await jobs(host, "status", job))["webhook"] == "failed"
+
+
+async def test_the_result_of_a_failed_job_is_a_failure(server, web):
+    has_failed = server.tool("jobs").has_failed
+    for given in ({"url": f"{web.origin}/none"}, {"urls": [f"{web.origin}/none"]}):
+        (result,) = await parts(server, await call(server, "fetch", background=True, **given))
+        assert has_failed({"action": "result"}, result)
+        assert not has_failed({"action": "status"}, result)
+
+
+def test_the_command_reads_several_addresses_and_fails_if_all_do(env, web):
+    url, missing = site(web, 1)[1][0], f"{web.origin}/none"
+    some = run(env, "fetch", url, missing)
+    assert (some.returncode, some.stdout.count("==> ")) == (0, 2)
+    none = run(env, "fetch", f"{missing}2", missing)
+    assert none.returncode == 1 and "0 of 2 pages read, 2 failed" in none.stderr
+    assert "quotes" in run(env, "fetch", url, "--focus", "which", "heron").stderr
+
+
+def test_the_commands_list_jobs_without_their_internals(env, web, tmp_path):
+    run(env, "fetch", web.origin, "--background")
+    assert "queued" in run(env, "jobs").stdout
+    report = run(env, "export", "--all", tmp_path / "backup.jsonl").stdout
+    assert "jobs (1)" in report and "job_" not in report
 
 
 def test_a_job_outlives_kill_9(env, web):

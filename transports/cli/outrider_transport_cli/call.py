@@ -89,4 +89,4 @@ async def run_tool(host: Host, tool: Tool, options: Namespace) -> int:
         # A budget may have taken fields that the tool's own layout needs.
         whole = tool.render and "cut" not in reply
         print(printable(tool.render(reply) if tool.render and whole else as_text(reply)))
-    return 0
+    return int(tool.has_failed(arguments, reply))

@@ -81,6 +81,10 @@ def arguments_of(tool: Tool, options: Namespace) -> Json:
         if given is not None:
             arguments[name] = given
     words, names = getattr(options, "words", []), tool.positional
+    if tool.several and len(words) > 1 and all(map(_may_be_address, words)):
+        if file := next(filter(typed_path, words), None):
+            raise invalid(f"{file} is a file, and files are read one at a time.", "Give it alone.")
+        words, names = [words], [tool.several]
     if len(words) > len(names):
         if "url" in names[-1] or len(names) > 1:
             raise invalid(f"Too many arguments: {words[len(names)]!r}.", "Put quotes around it.")
@@ -94,6 +98,11 @@ def arguments_of(tool: Tool, options: Namespace) -> Json:
         if isinstance(arguments.get(name), str):
             arguments[name] = _file_or_address(arguments[name])
     return arguments
+
+
+def _may_be_address(word: str) -> bool:
+    """The words of a question that lacks its quotes must not be taken for sites."""
+    return any(mark in word.rstrip(".:") for mark in ".:/")
 
 
 def _file_or_address(text: str) -> File | Path | str:

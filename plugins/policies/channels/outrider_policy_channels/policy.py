@@ -31,7 +31,13 @@ class ChannelPolicy(Policy):
     async def grant(self, channel: str) -> Grant:
         found = await records.find(self._host, channel)
         tools = frozenset(found["tools"])
-        return Grant(found["owner"], tools, online=_WEB in tools, always_counted=[_WEB])
+        return Grant(
+            found["owner"],
+            tools,
+            online=_WEB in tools,
+            always_counted=[_WEB],
+            token_hash=found["token_hash"],
+        )
 
     async def release(self, channel: str, owner: str) -> None:
         try:

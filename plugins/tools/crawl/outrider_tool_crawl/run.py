@@ -86,7 +86,7 @@ async def _reply(crawler: Crawler) -> Json:
     if request.lists_pages or call.job:
         reply |= await anyio.to_thread.run_sync(_pages, crawler)
     elif crawler.pages:
-        reply["hint"] = _how_to_read(crawler)
+        reply["hint"] = _how_to_read([page.url for page in crawler.pages.values()], request)
     if request.extract_links:
         reply["links"] = await anyio.to_thread.run_sync(_links, crawler)
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
@@ -241,9 +241,14 @@ def _links(crawler: Crawler) -> list[Json]:
     return edges[: crawler.request.max_tokens_out]
 
 
-def _how_to_read(crawler: Crawler) -> str:
-    urls = [page.url for page in crawler.pages.values()]
+def lean_hint(arguments: Json, reply: Json) -> str | None:
+    request = CrawlRequest.parse(arguments | {"detail": "lean"})
+    urls = [page["url"] for page in reply.get("pages", ())]
+    return _how_to_read(urls, request) if urls and not request.lists_pages else None
+
+
+def _how_to_read(urls: list[str], request: CrawlRequest) -> str:
     shared = commonprefix(urls)  # noqa: RUF071 - it is cut back to a slash below.
     pattern = f"{shared[: shared.rfind('/') + 1]}*"
-    login = " Pass use_auth." if crawler.request.use_auth else ""
+    login = " Pass use_auth." if request.use_auth else ""
     return f"Ask `cache` with a query and url_pattern {pattern}, or `fetch` a page.{login}"

@@ -1,6 +1,7 @@
 """The `fetch` tool, and `interact`, which offers its actions as a tool of their own."""
 
 import base64
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,18 +61,30 @@ def _body(reply: Json) -> str:
     return reply.get("markdown") or "\n\n".join(quotes)
 
 
-def _render(reply: Json) -> str:
+def _has_failed(arguments: Json, reply: Json) -> bool:
+    return bool(reply.get("pages")) and all("error_reason" in row for row in reply["pages"])
+
+
+def _render(reply: Json, *, is_row: bool = False) -> str:
     if "pages" in reply:
-        return "\n\n".join(f"==> {row['url']}\n{_render(row)}" for row in reply["pages"])
+        return "\n\n".join(
+            f"==> {row['url']}\n{_render(row, is_row=True)}" for row in reply["pages"]
+        )
     if "error_reason" in reply:
         return f"error: {reply.get('error', '')} [{reply['error_reason']}]"
     body = _body(reply)
     notes = [
         reply.get("warning"),
-        reply.get("stale") and f"Stored copy of {reply['cached_at']} UTC.",
+        reply.get("stale")
+        and (
+            f"Stored copy of {reply['cached_at']} UTC." if "cached_at" in reply else "Stored copy."
+        ),
     ]
     if "next_offset" in reply:
-        notes.append(f"Cut short; continue with --offset {reply['next_offset']}.")
+        how = f"--offset {reply['next_offset']}"
+        if is_row or "job_id" in reply:
+            how = f"`outrider fetch {shlex.quote(reply.get('url', 'URL'))} {how}`"
+        notes.append(f"Cut short; continue with {how}.")
     if not body:
         notes += [f"  {entry['heading']}" for entry in reply.get("outline", [])]
     return "\n\n".join(filter(None, [body, "\n".join(filter(None, notes))]))
@@ -124,6 +137,7 @@ FETCH = Tool(
     ],
     suggestions={"query": "focus", "prompt": "focus", "question": "focus"},
     positional=["url"],
+    several="urls",
     file_parameters=["url"],
     output_schema=record(
         url=text("The address after redirects."),
@@ -176,6 +190,7 @@ FETCH = Tool(
     run=lazy("outrider_tool_fetch.run:run"),
     cuts=lazy("outrider_tool_fetch.budget:cuts"),
     render=_render,
+    has_failed=_has_failed,
     budget=8000,
     attachments=["screenshot", "action_results"],
     outputs=[
@@ -206,6 +221,7 @@ INTERACT = replace(
     },
     unlisted=["scope", "headers", "max_tokens_out"],
     required=["url", "actions"],
+    several=None,
     file_parameters=(),
     read_only=False,
     acting_parameters={},

@@ -117,7 +117,11 @@ async def read_batch(call: Call, arguments: Json) -> Json:
                 rows[url] = _failed(url, error)
         if call.job:
             call.job.counts["errors" if "error" in rows[url] else "pages"] += 1
-        await call.progress(len(rows), len(urls), f"{len(rows)} of {len(urls)} pages read")
+        failed = sum("error" in row for row in rows.values())
+        message = f"{len(rows) - failed} of {len(urls)} pages read"
+        await call.progress(
+            len(rows), len(urls), f"{message}, {failed} failed" if failed else message
+        )
 
     with anyio.move_on_after(math.inf if call.job else _SECONDS):
         async with anyio.create_task_group() as group:

@@ -67,6 +67,7 @@ JOBS = Tool(
     },
     required=["action"],
     positional=["action", "job_id"],
+    from_terminal=lambda given, _: given if "job_id" in given else {"action": "list"} | given,
     unlisted=["limit"],
     suggestions={"id": "job_id", "wait": "wait_seconds", "offset": "cursor"},
     output_schema=record(
@@ -105,7 +106,9 @@ class _Runner(JobRunner):
 
 @hookimpl
 def tools(host: Host) -> list[Tool]:
-    return [replace(JOBS, render=partial(lazy("outrider_tool_jobs.render:render"), host))]
+    render = partial(lazy("outrider_tool_jobs.render:render"), host)
+    has_failed = partial(lazy("outrider_tool_jobs.render:has_failed"), host)
+    return [replace(JOBS, render=render, has_failed=has_failed)]
 
 
 @hookimpl

@@ -108,6 +108,7 @@ class Attempt:
             await host.call_for(job.channel, job.tool),
             owner=job.owner,
             online=job.online,
+            token_hash=job.token_hash,
             progress=self._report,
             job=Job(job.id, job.started_at or job.created_at, self._counts),
         )

@@ -18,6 +18,7 @@ from .state import State
 _FRAME_TOKENS = 70
 # Texts that are counted apart may come to a little more together.
 _JOIN_TOKENS = 4
+_ALWAYS_KEPT = ("url", "error_reason")
 _CLEARED = "A `clear` or an import has since removed what this result quoted from pages."
 
 
@@ -94,8 +95,10 @@ def _fitted(tool: Tool, values: Json, reply: Json, names: list[str]) -> Json:
     budget, row_cuts = values["max_tokens_out"], tool.background and tool.background.row_cuts
     for name in names:
         if row_cuts and len(reply[name]) == 1:
-            room = budget - count_tokens(reply | {name: []}) - _JOIN_TOKENS
-            reply = reply | {name: [fit(reply[name][0], room, row_cuts(values))]}
+            rest = dict(reply[name][0])
+            kept = {field: rest.pop(field) for field in _ALWAYS_KEPT if field in rest}
+            room = budget - count_tokens(reply | {name: [kept]}) - _JOIN_TOKENS
+            reply = reply | {name: [kept | fit(rest, room, row_cuts(values))]}
     return fit(reply, budget, tool.cuts(values))
 
 
@@ -108,6 +111,9 @@ async def errors_part(call: Call, job: State, result: Result, window: Window) ->
 async def result_part(call: Call, job: State, result: Result, window: Window) -> Json:
     tool, head = call.host.tool(job.tool), _head(result, window)
     names = [name for name in (tool.background or Background()).lists if name in result.lengths]
+    if window.is_lean and result.lean_hint:
+        names.remove("pages")
+        head = head | {"hint": result.lean_hint}
     if result.is_cleared and not names:
         return head
 

@@ -30,6 +30,15 @@ def _result(host: Host, reply: Json) -> list[str | None]:
     ]
 
 
+def has_failed(host: Host, arguments: Json, reply: Json) -> bool:
+    if arguments["action"] != "result":
+        return False
+    if reply.get("status") == "failed":
+        return True
+    is_whole = "result_of" in reply and "cursor" not in arguments and "next_cursor" not in reply
+    return is_whole and host.tool(reply["result_of"]).has_failed({}, reply)
+
+
 def render(host: Host, reply: Json) -> str:
     lines: list[str | None]
     if "result_of" in reply:

@@ -41,6 +41,8 @@ class Result:
     is_partial: bool
     head_has_text: bool
     is_cleared: bool = False
+    lean_hint: str | None = None
+    """What a lean result says in place of its pages."""
 
 
 def _is_figure(value: Any) -> bool:
@@ -126,8 +128,10 @@ async def watch_for_clear(host: Host, job: State, seconds: float) -> None:
 
 async def save(call: Call, job: State, arguments: Json, reply: Json) -> None:
     host = call.host
-    names = (host.tool(job.tool).background or Background()).lists
-    lists = {name: reply[name] for name in names if name in reply} | {ERRORS: _errors(reply)}
+    background = host.tool(job.tool).background or Background()
+    lists = {name: reply[name] for name in background.lists if name in reply} | {
+        ERRORS: _errors(reply)
+    }
     head = {name: value for name, value in reply.items() if name not in lists}
     if ERRORS in reply:
         head[ERRORS] = reply[ERRORS][:_ERRORS_IN_HEAD]
@@ -136,7 +140,14 @@ async def save(call: Call, job: State, arguments: Json, reply: Json) -> None:
     figures = {name: value for name, value in head.items() if name == ERRORS or _is_figure(value)}
     lengths = {name: len(rows) for name, rows in lists.items()}
     result = Result(
-        figures, lengths, scope.access, is_partial=job.has_ended, head_has_text=head != figures
+        figures,
+        lengths,
+        scope.access,
+        is_partial=job.has_ended,
+        head_has_text=head != figures,
+        lean_hint=without_credentials(
+            background.lean_hint and background.lean_hint(arguments, reply)
+        ),
     )
     for name, rows in lists.items():
         for start in range(0, len(rows), _CHUNK):

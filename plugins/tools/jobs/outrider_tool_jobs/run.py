@@ -38,9 +38,11 @@ async def run(call: Call, given: Json) -> Json:
     reply: Json = {"job_id": job.id, "status": job.status}
     if action == "result":
         reply["result_of"] = job.tool
+    reply |= await part(call, job, result, window)
     if result.is_partial:
-        reply["hint"] = "This is what it had when it stopped. See its `status`."
-    return reply | await part(call, job, result, window)
+        hint = "This is what it had when it stopped. See its `status`."
+        reply["hint"] = f"{hint} {reply.get('hint', '')}".rstrip()
+    return reply
 
 
 async def _result(call: Call, job: State) -> Result | None:

@@ -42,6 +42,8 @@ class State:
     deliveries: int = 0
     follow_up_at: float | None = None
     """After its end: when its secrets are next to be erased, and its webhook sent."""
+    token_hash: str = ""
+    """Of the channel's token that started it, if one did."""
 
     @classmethod
     def from_json(cls, value: Json) -> Self:

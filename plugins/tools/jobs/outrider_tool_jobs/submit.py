@@ -5,7 +5,17 @@ from secrets import token_hex
 
 import anyio
 
-from outrider import Background, Call, Host, Json, OutriderError, Tool, invalid, use_network
+from outrider import (
+    Background,
+    Call,
+    Host,
+    Json,
+    OutriderError,
+    Tool,
+    content_hash,
+    invalid,
+    use_network,
+)
 from outrider_lib_core.webhooks import check_webhook
 
 from . import JOBS_MAX_UNFINISHED, arguments, state
@@ -48,6 +58,7 @@ async def submit(call: Call, given: Json, since: float | None) -> Json:
         started_at=since,
         has_secrets=bool(secret or webhook),
         webhook="pending" if webhook else None,
+        token_hash=call.token and content_hash(call.token),
     )
     with anyio.CancelScope(shield=True):
         await _take_place(host, job)

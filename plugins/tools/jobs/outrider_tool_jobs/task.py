@@ -35,7 +35,11 @@ async def _follow_up(host: Host, job: State) -> State | None:
 
 
 async def _deliver(host: Host, job: State) -> State:
-    failure = await _send(host, job)
+    secrets = await arguments.read_secrets(host, job)
+    if secrets is None or secrets.webhook is None:
+        gone = "The webhook's address is gone: an export does not hold it."
+        return replace(job, webhook="failed", webhook_error=gone)
+    failure = await _send(host, job, secrets.webhook, secrets.webhook_secret)
     if failure is None:
         return replace(job, webhook="delivered", webhook_error=None)
     wait = min(_FIRST_RETRY * 2**job.deliveries, _LAST_RETRY)
@@ -48,15 +52,12 @@ async def _deliver(host: Host, job: State) -> State:
     )
 
 
-async def _send(host: Host, job: State) -> str | None:
+async def _send(host: Host, job: State, url: str, secret: str | None) -> str | None:
     """Return why it failed."""
-    secrets = await arguments.read_secrets(host, job)
-    if secrets is None or secrets.webhook is None:
-        return "The webhook's address is gone: an export does not hold it."
     body = replace(job, webhook=None, webhook_error=None).to_reply()
     try:
         async with host.supervised(Call(host, job.owner, job.channel)):
-            return await send_webhook(host, secrets.webhook, body, job.id, secrets.webhook_secret)
+            return await send_webhook(host, url, body, job.id, secret)
     except OutriderError as error:
         return error.message
 
