@@ -72,6 +72,7 @@ class Parts:
         self._reports = report_kind(self._job.id)
         self._pending: dict[str, _Pending] = {}
         self._latency = _PART_SECONDS
+        self._next_at = 0.0
 
     @property
     def at_once(self) -> int:
@@ -86,6 +87,7 @@ class Parts:
 
     async def read(self, urls: list[str]) -> list[Outcome]:
         """Wait until some worker has read them. `collect` must be running."""
+        await self._keep_distance()
         reader = self._reader
         part = Part(
             job_id=self._job.id,
@@ -112,6 +114,12 @@ class Parts:
         reader.politeness.delay = max(reader.politeness.delay, report.delay)
         self._latency += _NEW_LATENCY_WEIGHT * (report.latency - self._latency)
         return [Outcome(**outcome) for outcome in report.outcomes]
+
+    async def _keep_distance(self) -> None:
+        """Parts that follow each other in the queue would fill the workers with waits for one site."""
+        at = max(self._next_at, anyio.current_time())
+        self._next_at = at + min(self._reader.politeness.delay, self._latency)
+        await anyio.sleep_until(at)
 
     async def _hand_out(self, record: Record) -> None:
         await self._records.write(record, 0, KEPT_SECONDS)
