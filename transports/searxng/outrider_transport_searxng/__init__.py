@@ -1,0 +1,1 @@
+"""SearXNG's API, translated to our tools."""

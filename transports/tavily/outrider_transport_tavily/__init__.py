@@ -1,0 +1,1 @@
+"""Tavily's API, translated to our tools."""
