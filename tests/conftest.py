@@ -8,7 +8,7 @@ from jsonschema import validate
 from outrider import OutriderError
 from outrider.testing import Web, loopback_host
 from postgres import Cluster
-from support import MODELS, plugin, searxng
+from support import MODELS, environment, plugin, searxng
 
 settings.register_profile(
     "seeded",
@@ -74,16 +74,7 @@ async def models(make_host):
 @pytest.fixture
 def env(tmp_path, web):
     """The environment for running the program against the loopback web."""
-    return {name: value for name, value in os.environ.items() if "OUTRIDER" not in name} | {
-        "OUTRIDER_DATA_DIR": str(tmp_path / "data"),
-        "OUTRIDER_ALLOW_PRIVATE": web.origin,
-        "OUTRIDER_ENGINES": "searxng",
-        "OUTRIDER_SEARXNG_URL": web.origin,
-        "OUTRIDER_RERANKER": "none",
-        "OUTRIDER_MULTILINGUAL_RERANKER": "none",
-        "OUTRIDER_EMBEDDER": "none",
-        "OUTRIDER_CRAWL_DELAY_MS": "0",
-    }
+    return environment(tmp_path, web)
 
 
 @pytest.fixture

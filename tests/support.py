@@ -1,5 +1,6 @@
 """What several test files use."""
 
+import os
 import re
 import socket
 import subprocess
@@ -85,6 +86,20 @@ def run(env, *argv, program=PROGRAM, **options):
     return subprocess.run(
         command, env=env, capture_output=True, encoding="utf-8", timeout=120, check=False, **options
     )
+
+
+def environment(folder, web):
+    """For running the program against `web`. With `serving`, it gives a module its own server."""
+    return {name: value for name, value in os.environ.items() if "OUTRIDER" not in name} | {
+        "OUTRIDER_DATA_DIR": str(folder / "data"),
+        "OUTRIDER_ALLOW_PRIVATE": web.origin,
+        "OUTRIDER_ENGINES": "searxng",
+        "OUTRIDER_SEARXNG_URL": web.origin,
+        "OUTRIDER_RERANKER": "none",
+        "OUTRIDER_MULTILINGUAL_RERANKER": "none",
+        "OUTRIDER_EMBEDDER": "none",
+        "OUTRIDER_CRAWL_DELAY_MS": "0",
+    }
 
 
 @contextmanager

@@ -19,11 +19,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from outrider import Caller, Host, OutriderError, invalid
 
 from . import ALLOWED_HOSTS, MAX_IN_FLIGHT
+from .apis import Api, api_of, failure_reply
 from .gate import OPEN, Gate, admin_token, is_loopback, require_own_caller
 from .health import Health
 from .limits import limited
 from .metrics import Metrics
-from .replies import error_reply
 from .slots import Slots
 
 _SHUTDOWN_SECONDS = 5
@@ -31,13 +31,15 @@ _SHUTDOWN_SECONDS = 5
 
 async def _failed(request: Request, error: Exception) -> Response:
     if isinstance(error, OutriderError):
-        return error_reply(error)
+        return failure_reply(request.scope, error)
     if not isinstance(error, HTTPException):
         return Response(status_code=499)  # The client has left.
     reason = "method_not_allowed" if error.status_code == 405 else "not_found"
     hint = "See /openapi.json for the routes."
-    response = error_reply(
-        OutriderError(reason, f"{error.detail}.", hint, status=error.status_code)
+    if api := api_of(request.scope):
+        hint = f"The routes are {', '.join(dict.fromkeys(route.path for route in api.routes))}."
+    response = failure_reply(
+        request.scope, OutriderError(reason, f"{error.detail}.", hint, status=error.status_code)
     )
     response.headers.update(error.headers or {})
     return response
@@ -62,12 +64,18 @@ async def application(host: Host, *, local: bool = True) -> AsyncIterator[ASGIAp
             Route("/health/live", health.answer_alive, name=OPEN),
             Route("/metrics", metrics.answer),
         ]
+        apis: list[Api] = []
         for transport in host.plugins.parts("transports").values():
-            routes += await stack.enter_async_context(transport.routes())
+            for route in await stack.enter_async_context(transport.routes()):
+                if isinstance(route, Api):
+                    apis.append(route)
+                    routes += route.routes
+                else:
+                    routes.append(route)
         handled = dict.fromkeys((OutriderError, HTTPException, ClientDisconnect), _failed)
         open_paths = {route.path for route in routes if route.name == OPEN}
         app = limited(Starlette(routes=routes, exception_handlers=handled))
-        yield Gate(app, host, open_paths, local=local)
+        yield Gate(app, host, open_paths, apis, local=local)
 
 
 def _answering_at_shutdown(app: ASGIApp) -> ASGIApp:
@@ -88,7 +96,7 @@ def _answering_at_shutdown(app: ASGIApp) -> ASGIApp:
                 error = OutriderError(
                     "shutting_down", "The server is stopping.", "Call again.", status=503
                 )
-                await error_reply(error)(scope, receive, send)
+                await failure_reply(scope, error)(scope, receive, send)
 
     return answer
 

@@ -2,17 +2,18 @@
 
 import hmac
 import ipaddress
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 
 from starlette.datastructures import Headers
+from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from outrider import Caller, Host, OutriderError, Reply, bad_setting
 
 from . import ALLOWED_HOSTS, API_TOKEN, API_TOKEN_FILE
-from .replies import error_reply
+from .apis import API_KEY, Api, api_of, failure_reply
 
 OPEN = "open"
 """The name of a route that also runs for a caller without a token."""
@@ -27,6 +28,10 @@ def caller_of(scope: Scope) -> Caller:
     if isinstance(caller, OutriderError):
         raise caller
     return caller
+
+
+def is_known(scope: Scope) -> bool:
+    return isinstance(scope["outrider.caller"], Caller)
 
 
 def require_own_caller(caller: Caller) -> None:
@@ -64,11 +69,28 @@ def _host_name(authority: str) -> str:
     return authority if authority.endswith("]") else authority.rsplit(":", 1)[0]
 
 
+def _token_of(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and token.strip():
+        return token.strip()
+    api = api_of(request.scope)
+    if api and api.token_of:
+        return (api.token_of(request) or "").strip()
+    return ""
+
+
 class Gate:
     def __init__(
-        self, app: ASGIApp, host: Host, open_paths: Collection[str], *, local: bool
+        self,
+        app: ASGIApp,
+        host: Host,
+        open_paths: Collection[str],
+        apis: Sequence[Api],
+        *,
+        local: bool,
     ) -> None:
         self._app, self._host, self._open_paths = app, host, open_paths
+        self._apis = sorted(apis, key=lambda api: len(api.prefix), reverse=True)
         self._token = admin_token(host)
         self._names = set(map(_host_name, host.settings[ALLOWED_HOSTS]))
         # A server on the network is reached by names that it cannot know; its token guards it.
@@ -99,10 +121,9 @@ class Gate:
             hint = "Try again in a moment, and tell the admin if it lasts."
             raise OutriderError(error.reason, message, hint, status=error.status) from None
 
-    async def _identify(self, headers: Headers) -> Caller:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        token = token.strip() if scheme.lower() == "bearer" else ""
-        asked = headers.get("x-outrider-channel", "").strip()
+    async def _identify(self, request: Request) -> Caller:
+        token = _token_of(request)
+        asked = request.headers.get("x-outrider-channel", "").strip()
         if token and (bound := await self._channel_of(token)):
             if asked not in ("", bound):
                 message = "This token is bound to another channel."
@@ -116,14 +137,15 @@ class Gate:
         return Caller(asked, is_admin=True)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
+        request = Request(scope)
+        scope[API_KEY] = next((api for api in self._apis if api.covers(scope["path"])), None)
         try:
-            self._check_origin(headers)
-            scope["outrider.caller"] = await self._identify(headers)
+            self._check_origin(request.headers)
+            scope["outrider.caller"] = await self._identify(request)
         except OutriderError as error:
             # An open route also runs if the token is wrong, or the store cannot look it up.
             if error.status == 403 or scope["path"] not in self._open_paths:
-                return await error_reply(error)(scope, receive, send)
+                return await failure_reply(scope, error)(scope, receive, send)
             scope["outrider.caller"] = error
         before = _request.set(scope)
         try:

@@ -6,28 +6,40 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from outrider import OutriderError, first_error
 
-from .replies import MAX_BODY, error_reply
+from .apis import api_of, failure_reply
+from .gate import is_known
+from .replies import MAX_BODY
 
 _BODY_SECONDS = 30
+"""For a body of the usual limit; a larger limit allows as much longer."""
 
 
-def _too_large() -> OutriderError:
-    message = f"The body is over the limit of {MAX_BODY // 2**20} MB."
+def _limit_of(scope: Scope) -> int:
+    api = api_of(scope)
+    if api and is_known(scope):
+        return api.max_bodies.get(scope["path"], MAX_BODY)
+    return MAX_BODY
+
+
+def _too_large(limit: int) -> OutriderError:
+    message = f"The body is over the limit of {limit // 2**20} MB."
     return OutriderError("body_too_large", message, "Send less.", status=413)
 
 
 async def _read_body(request: Request) -> bytes:
+    limit = _limit_of(request.scope)
+    seconds = _BODY_SECONDS * max(1, limit // MAX_BODY)
     declared = request.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared) > MAX_BODY:
-        raise _too_large()
+    if declared.isdecimal() and int(declared) > limit:
+        raise _too_large(limit)
     body = bytearray()
-    with anyio.move_on_after(_BODY_SECONDS):
+    with anyio.move_on_after(seconds):
         async for chunk in request.stream():
             body += chunk
-            if len(body) > MAX_BODY:
-                raise _too_large()
+            if len(body) > limit:
+                raise _too_large(limit)
         return bytes(body)
-    message = f"The body did not arrive within {_BODY_SECONDS} s."
+    message = f"The body did not arrive within {seconds} s."
     raise OutriderError("body_timeout", message, "Send it again.", status=408)
 
 
@@ -67,7 +79,7 @@ def limited(app: ASGIApp) -> ASGIApp:
         try:
             body = await _read_body(Request(scope, receive))
         except OutriderError as error:
-            await error_reply(error)(scope, receive, send)
+            await failure_reply(scope, error)(scope, receive, send)
         except ClientDisconnect:
             return
         else:
