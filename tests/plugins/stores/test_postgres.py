@@ -188,7 +188,7 @@ async def refusal(on, url):
 @pytest.mark.parametrize(
     ("url", "words"),
     [
-        ("", "Set OUTRIDER_DATABASE_URL"),
+        ("", "config set database_url"),
         ("mysql://me:{password}@{closed}/a", "postgresql://USER"),
         ("host=127.0.0.1 password={password}", "postgresql://USER"),
         ("postgresql://me:a@{password}@{closed}/a", "percent-encoded"),

@@ -43,7 +43,7 @@ def bad_url() -> OutriderError:
 def location_of(url: str) -> str:
     """Return the part of a database's address that may be shown."""
     if not url:
-        hint = f"Set OUTRIDER_DATABASE_URL to {_URL_FORM}, or choose another STORE."
+        hint = f"Run `outrider config set database_url {_URL_FORM}`, or choose another store."
         raise unavailable("The postgres store needs the setting DATABASE_URL.", hint)
     try:
         parts = urlsplit(url)
