@@ -25,5 +25,6 @@ class Transport(Part, Protocol):
         """Yield the Starlette routes that `outrider serve` carries while it runs.
 
         A route passes `caller_of(request.scope)` to `Host.call`; the server refuses any other.
+        An `Api` among them groups routes that fail in another service's shape.
         """
         ...
