@@ -1,5 +1,7 @@
 """A SearXNG instance that the user runs or trusts."""
 
+from http import HTTPStatus
+
 from outrider import (
     Engine,
     EngineError,
@@ -16,6 +18,8 @@ from outrider_lib_engines import day
 
 SEARXNG_URL = Setting("SEARXNG_URL", "", "The address of your SearXNG instance.")
 _CATEGORIES = {"news": "news", "images": "images", "code": "it", "papers": "science"}
+# The instance may be an Outrider, even this one, which must then not pass the search on.
+_RELAYED = {"x-outrider-relay": "1"}
 
 
 class Searxng(Engine):
@@ -46,12 +50,15 @@ class Searxng(Engine):
             "language": language or None,
             "time_range": query.period,
         }
-        return Request(f"{instance}/search", params, trusted=True)
+        return Request(f"{instance}/search", params, _RELAYED, trusted=True)
 
     def check(self, reply: Reply) -> None:
-        if reply.status == 403:
+        if reply.status == HTTPStatus.FORBIDDEN:
             hint = "Add `json` to search.formats in the instance's settings.yml."
             raise EngineError("rejected", "the instance does not serve JSON", hint=hint)
+        if reply.status == HTTPStatus.LOOP_DETECTED:
+            hint = "Point searxng_url at a real SearXNG, or give that Outrider other engines."
+            raise EngineError("rejected", "the instance is an Outrider that would loop", hint=hint)
         super().check(reply)
         if reply.body.lstrip().startswith(b"<"):
             hint = "Public instances keep programs out; run your own."
