@@ -16,6 +16,10 @@ class Visit:
     screenshot: bool = False
     login: Json | None = None
     """A browser's saved state: cookies and local storage."""
+    wait: float = 0.0
+    """Seconds to let the page's scripts run on, before the actions."""
+    full_page: bool = False
+    """The screenshot shows the page's whole length."""
 
 
 class FetchTier(Part, Protocol):
@@ -61,6 +65,8 @@ class View:
 
     scope: Literal["main", "page"] = "main"
     selector: str | None = None
+    exclude: str | None = None
+    """A CSS selector for the elements to leave out."""
 
 
 class Extractor(Part, Protocol):

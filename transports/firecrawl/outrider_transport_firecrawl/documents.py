@@ -9,11 +9,9 @@ _METADATA = {
     "description": "description",
     "language": "language",
     "author": "author",
-    "favicon": "favicon",
+    "contentType": "content_type",
     "ogImage": "og_image",
-    "ogSiteName": "site_name",
     "publishedTime": "date",
-    "modifiedTime": "modified",
     "numPages": "pages",
 }
 

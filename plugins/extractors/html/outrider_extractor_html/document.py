@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from outrider import Document, OutriderError, View
 from outrider_lib_html import (
@@ -12,10 +12,12 @@ from outrider_lib_html import (
     declared_types,
     keep_visible,
     note_targets,
+    outermost,
     parse,
     read_links,
     read_metadata,
     refresh_target,
+    remove,
     select,
 )
 
@@ -55,30 +57,17 @@ class Reading:
 
 def read(tree: LexborHTMLParser, url: str, view: View) -> Reading:
     omitted = Counter({"hidden": keep_visible(tree)})
-    if view == View():
-        omitted += shorten_menus(tree)
     if view.scope == "main" and not view.selector:
+        omitted += shorten_menus(tree)
         mark_posts(tree, url)
     return Reading(_walk(tree, url, "body"), omitted)
 
 
 def _walk(tree: LexborHTMLParser, url: str, selector: str, *, all_controls: bool = False) -> Walker:
     walker = Walker(url, base_url(tree, url), all_controls=all_controls)
-    for root in _outermost(select(tree, selector)):
+    for root in outermost(select(tree, selector)):
         walker.read(root)
     return walker
-
-
-def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
-    chosen = {node.mem_id for node in nodes}
-
-    def is_inside_another(node: LexborNode) -> bool:
-        parent = node.parent
-        while parent is not None and parent.mem_id not in chosen:
-            parent = parent.parent
-        return parent is not None
-
-    return [node for node in nodes if not is_inside_another(node)]
 
 
 @dataclass(frozen=True)
@@ -129,6 +118,9 @@ def convert(html: str, url: str, view: View) -> Document:
     if framed := frameset(tree, base, url, title, metadata, links):
         return framed
     declared, moves_to = declared_types(tree), script_target(tree, base, url)
+    if view.exclude:
+        remove(tree, view.exclude)
+        links = read_links(tree, base)
     reading = read(tree, url, view)
     blocks, regions = reading.blocks, regions_of(reading.boxes)
     if signs.is_challenge(blocks):

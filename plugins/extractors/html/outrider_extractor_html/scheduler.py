@@ -41,7 +41,7 @@ class Scheduler:
         self._last_use = 0.0
 
     async def convert(self, reply: Reply, view: View) -> Document:
-        if view.selector:
+        if view.selector or view.exclude:
             return await self._with_selector(reply, view)
         if is_heavy(reply.body):
             return await self._in_worker(reply, view)
@@ -77,7 +77,7 @@ class Scheduler:
 
     async def _in_worker(self, reply: Reply, view: View, patience: float | None = None) -> Document:
         limits = sandbox.Limits.for_input(len(reply.body))
-        if not view.selector:
+        if not (view.selector or view.exclude):
             limits = replace(limits, seconds=_PAGE_SECONDS)
         page = Reply(reply.url, headers=reply.headers, body=reply.body)
         fields = await sandbox.run(

@@ -4,16 +4,21 @@ import base64
 from collections.abc import Sequence
 
 import anyio
-from playwright.async_api import Error, Page
+from playwright.async_api import Error, FloatRect, Page
 
 from outrider import Json
 
 _TIMEOUT_MS = 5000
+# A page can be of any length, and its picture is held in memory.
+_MAX_HEIGHT = 16_000
 _SCROLL = "([sign, amount]) => scrollBy(0, sign * (amount ?? innerHeight))"
 
 
-async def screenshot(page: Page) -> str:
-    return base64.b64encode(await page.screenshot(type="png")).decode()
+async def screenshot(page: Page, *, full_page: bool = False) -> str:
+    width = await page.evaluate("innerWidth") if full_page else 0
+    clip = FloatRect(x=0, y=0, width=width, height=_MAX_HEIGHT) if full_page else None
+    picture = await page.screenshot(type="png", full_page=full_page, clip=clip)
+    return base64.b64encode(picture).decode()
 
 
 async def _act(page: Page, action: Json) -> Json:
@@ -27,6 +32,8 @@ async def _act(page: Page, action: Json) -> Json:
         await page.evaluate(_SCROLL, [sign, action.get("amount")])
     elif kind == "wait_for":
         await page.locator(action["selector"]).first.wait_for(timeout=timeout)
+    elif kind == "press":
+        await page.keyboard.press(action.get("text", "Enter"))
     elif kind == "click":
         await page.locator(action["selector"]).first.click(timeout=timeout)
     else:

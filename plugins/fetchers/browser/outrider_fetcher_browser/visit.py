@@ -130,7 +130,7 @@ async def _with_headers(host: Host, visit: Visit, context: BrowserContext, route
 async def render(tier: BrowserTier, visit: Visit) -> Reply:
     host, request = tier.host, visit.request
     proxy = Proxy(host.guard)
-    seconds = request.timeout + _SECONDS_FOR_ACTIONS * bool(visit.actions)
+    seconds = request.timeout + visit.wait + _SECONDS_FOR_ACTIONS * bool(visit.actions)
     with anyio.move_on_after(seconds):
         async with host.shared(Pool).browser(tier) as browser, proxy.listening():
             context = None
@@ -174,12 +174,13 @@ async def _browse(host: Host, context: BrowserContext, visit: Visit) -> Reply | 
     await traffic.settle()
     if traffic.document and not _is_html(traffic.document):  # A bot check led on to it.
         return await _as_served(traffic.document, request.max_bytes)
+    await anyio.sleep(visit.wait)
     extras: Json = {}
     if visit.actions:
         extras["action_results"] = await perform(page, visit.actions)
         await traffic.settle()
     if visit.screenshot:
-        extras["screenshot"] = await screenshot(page)
+        extras["screenshot"] = await screenshot(page, full_page=visit.full_page)
     if not page.url.startswith("http") or traffic.document is None:
         raise Error("it went on to a page that could not be loaded")
     html = await page.evaluate(_SERIALIZE, request.max_bytes)

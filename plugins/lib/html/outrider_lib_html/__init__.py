@@ -8,7 +8,7 @@ from .notes import note_targets
 from .paragraphs import paragraphs
 from .tables import Grid, holds_data, markdown_table, own_rows, read_grid
 from .text import visible_text
-from .tree import is_heavy, parse, select
+from .tree import is_heavy, outermost, parse, remove, select
 from .visibility import keep_visible
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "markdown_table",
     "meta_tags",
     "note_targets",
+    "outermost",
     "own_rows",
     "paragraphs",
     "parse",
@@ -31,6 +32,7 @@ __all__ = [
     "read_links",
     "read_metadata",
     "refresh_target",
+    "remove",
     "select",
     "visible_text",
 ]

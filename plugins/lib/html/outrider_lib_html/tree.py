@@ -50,6 +50,25 @@ def select(tree: LexborHTMLParser | LexborNode, selector: str) -> list[LexborNod
         raise invalid(f"{selector[:80]!r} is not a CSS selector.", hint) from None
 
 
+def remove(tree: LexborHTMLParser, selector: str) -> None:
+    """Take out what a caller's selector matches. As with `select`, use a sandbox."""
+    for node in select(tree, selector):
+        if node.tag not in ("html", "head", "body"):
+            node.decompose(recursive=False)
+
+
+def outermost(nodes: list[LexborNode]) -> list[LexborNode]:
+    chosen = {node.mem_id for node in nodes}
+
+    def is_inside_another(node: LexborNode) -> bool:
+        parent = node.parent
+        while parent is not None and parent.mem_id not in chosen:
+            parent = parent.parent
+        return parent is not None
+
+    return [node for node in nodes if not is_inside_another(node)]
+
+
 def _refuse_endless_nesting(html: str) -> None:
     if html.count("<") ** 2 < 2 * _MAX_PARSER_STEPS:
         return

@@ -20,7 +20,7 @@ from outrider.schema import (
 )
 
 _ACTION = record(
-    type=choice(["click", "type", "wait", "wait_for", "scroll", "screenshot"]),
+    type=choice(["click", "type", "press", "wait", "wait_for", "scroll", "screenshot"]),
     selector=text(),
     text=text(),
     ms=integer(minimum=0, maximum=30_000),
@@ -128,12 +128,24 @@ FETCH = Tool(
         "use_auth": flag("Use the stored login."),
         "actions": array(_ACTION, "Browser steps before reading.", maxItems=50),
         "screenshot": flag("Add a picture of the page."),
+        "full_page": flag("With screenshot: the page's whole length, up to 16,000 pixels."),
+        "wait_ms": integer("Use a browser, and wait this long.", minimum=0, maximum=30_000),
+        "timeout": number("Seconds for the site to answer.", exclusiveMinimum=0, maximum=110),
+        "max_age": integer("Use a stored copy only if younger, in seconds.", minimum=0),
+        "selector": text("CSS: read only these elements.", maxLength=2000),
+        "exclude": text("CSS: leave these elements out.", maxLength=2000),
+        "formats": array(
+            choice(["html", "raw_html", "links", "images"]),
+            "Add the cleaned or the served HTML, or all links or images.",
+        ),
+        "schema": mapping("Add `data`, as `extract` fills this schema."),
         "include_full_markdown": flag("False gives `evidence` in place of `markdown`."),
         "citation_format": choice(["numbered", "json", "anthropic_tags"]),
     },
     unlisted=[
         *("section_index", "render_js", "mode", "max_content_chars", "max_chars", "headers"),
-        *("include_full_markdown", "citation_format"),
+        *("include_full_markdown", "citation_format", "full_page", "wait_ms", "timeout"),
+        *("max_age", "selector", "exclude", "formats", "schema"),
     ],
     suggestions={"query": "focus", "prompt": "focus", "question": "focus"},
     positional=["url"],
@@ -148,6 +160,9 @@ FETCH = Tool(
         markdown=text(),
         after=text("With `citation_id`: what follows the quote."),
         answered=flag("False if nothing on the page answers `focus`."),
+        html=text("Without scripts and styles, and with whole addresses."),
+        raw_html=text("As it was served, or as a browser left it."),
+        data={"description": "What was found for `schema`."},
         metadata=mapping(),
         links=texts("The first 50; all with scope `page`."),
         total_links=integer(),
@@ -192,7 +207,7 @@ FETCH = Tool(
     render=_render,
     has_failed=_has_failed,
     budget=8000,
-    attachments=["screenshot", "action_results"],
+    attachments=["screenshot", "action_results", "html", "raw_html", "data"],
     outputs=[
         Output("save-screenshot", "Write a PNG of the page.", _save, "FILE", {"screenshot": True})
     ],

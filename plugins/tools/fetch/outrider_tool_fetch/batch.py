@@ -73,7 +73,8 @@ async def _row(call: Call, arguments: Json) -> Json:
         turn = partial(call.host.shared(Pacer).take_turn, url, delay)
         request = replace(request, page=replace(request.page, before_request=turn))
         stored = await recall(call, request.page)
-        if stored and stored.fetched_at >= call.job.since:
+        # Only a reply of the site has the markup.
+        if stored and stored.fetched_at >= call.job.since and not request.page.may_be_empty:
             request = replace(request, page=replace(request.page, cache="any"))
     row = await read_page(call.silent(), request)
     if row.get("answered") is False:

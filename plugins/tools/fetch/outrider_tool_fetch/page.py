@@ -39,6 +39,20 @@ async def read_page(call: Call, request: FetchRequest) -> Json:
     started = time.monotonic()
     with reporting_to(call):
         found = await _read(call, request)
+    reply = await _shaped(call, found, request)
+    if request.formats or request.schema is not None:
+        from .formats import other_formats
+
+        fields, warnings = await other_formats(call, found, request)
+        reply = _warned(reply | fields, *warnings)
+        if "links" in fields:
+            reply.pop("total_links", None)
+    if request.lean:
+        return reply
+    return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
+
+
+async def _shaped(call: Call, found: PageResult, request: FetchRequest) -> Json:
     page = found.page
     reply = _describe(found, request)
     if request.citation:
@@ -56,7 +70,7 @@ async def read_page(call: Call, request: FetchRequest) -> Json:
             reply = await anyio.to_thread.run_sync(_text, reply, page, span, request)
     if request.lean:
         return await anyio.to_thread.run_sync(lean, reply, request)
-    return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
+    return reply
 
 
 def _wants_whole_page(request: FetchRequest) -> bool:

@@ -9,6 +9,7 @@ from outrider_lib_core.evidence import CitationId, parse_citation_id
 from outrider_lib_core.pages import PageRequest
 
 DEFAULT_TOKENS = 8000
+HTML_FORMATS = frozenset({"html", "raw_html"})
 _NOT_WITH_CITATION = ("focus", "section", "offset", "force_refresh", "screenshot")
 
 
@@ -28,6 +29,8 @@ class FetchRequest:
     max_tokens_out: int
     include_full_markdown: bool
     citation_format: str | None
+    formats: tuple[str, ...]
+    schema: Json | None
 
     @classmethod
     def of(cls, arguments: Json) -> "FetchRequest":
@@ -49,6 +52,8 @@ class FetchRequest:
             max_tokens_out=arguments.get("max_tokens_out", DEFAULT_TOKENS),
             include_full_markdown=arguments.get("include_full_markdown", True),
             citation_format=arguments.get("citation_format"),
+            formats=tuple(arguments.get("formats", ())),
+            schema=arguments.get("schema"),
         )
 
 
@@ -72,13 +77,26 @@ def _anchor(url: str) -> str:
     return "" if anchor.lower() == "top" else anchor
 
 
-def _cache_policy(arguments: Json) -> Literal["fresh", "any", "only", "never"]:
+def _needs_markup(arguments: Json) -> bool:
+    return "schema" in arguments or not HTML_FORMATS.isdisjoint(arguments.get("formats", ()))
+
+
+def _cache_policy(arguments: Json) -> Literal["fresh", "any", "only", "revalidate", "never"]:
+    if _needs_markup(arguments):
+        if arguments.get("mode") == "cache" or arguments.keys() & {"content_hash", "citation_id"}:
+            message = "HTML and `schema` need the site's own reply, not a stored copy."
+            raise invalid(message, "Ask for them in a call of their own.")
+        return "never"
     if arguments.get("mode") == "cache":
         if arguments.get("force_refresh"):
             raise invalid("force_refresh goes to the site, which mode `cache` forbids.")
+        if "max_age" in arguments:
+            raise invalid("max_age may go to the site, which mode `cache` forbids.")
         return "only"
     if arguments.get("force_refresh"):
         return "never"
+    if "max_age" in arguments:
+        return "revalidate" if arguments["max_age"] else "never"
     return "any" if arguments.get("offset") else "fresh"
 
 
@@ -94,11 +112,20 @@ def _page_request(arguments: Json) -> PageRequest:
     is_stealth = arguments.get("mode") == "stealth"
     return PageRequest(
         arguments.get("url", ""),
-        view=View(arguments.get("scope", "main")),
+        view=View(
+            arguments.get("scope", "main"),
+            arguments.get("selector", "").strip() or None,
+            arguments.get("exclude", "").strip() or None,
+        ),
         cache=cache,
         render_js="always" if is_stealth else arguments.get("render_js", "auto"),
         headers=arguments.get("headers", {}),
         use_auth=arguments.get("use_auth", False),
         actions=actions,
         screenshot=arguments.get("screenshot", False),
+        full_page=arguments.get("full_page", False),
+        wait=arguments.get("wait_ms", 0) / 1000,
+        max_age=arguments.get("max_age"),
+        timeout=arguments.get("timeout", PageRequest.timeout),
+        may_be_empty=_needs_markup(arguments),
     )

@@ -15,7 +15,7 @@ _WALLS = {
 
 
 async def read_file(call: Call, request: PageRequest, file: File) -> PageResult:
-    if request.actions or request.screenshot or request.render_js == "always":
+    if request.needs_visit or request.render_js == "always":
         raise invalid("A browser does not open local files.", "Leave out what needs a browser.")
     reply = Reply(file.url, headers={"content-type": file.content_type}, body=file.body)
     extracted = await extract(call.host, call.owner, reply, request.view)

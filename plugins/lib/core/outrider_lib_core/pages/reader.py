@@ -117,6 +117,10 @@ async def _read_once(call: Call, request: PageRequest) -> PageResult:
         request.url,
         view,
         *manner,
+        request.full_page,
+        request.wait,
+        request.max_age,
+        request.timeout,
         request.keep,
         request.since,
         request.vet,
@@ -141,7 +145,7 @@ async def _read_once(call: Call, request: PageRequest) -> PageResult:
 
 async def _suits(call: Call, request: PageRequest, page: Page) -> bool:
     """Say whether a stored copy is the kind of answer that is asked for."""
-    if request.cache == "never" or request.actions or request.screenshot:
+    if request.cache == "never" or request.needs_visit:
         return False
     if can_be_completed(call.host, page.details.warnings):
         return False
@@ -153,6 +157,8 @@ async def _suits(call: Call, request: PageRequest, page: Page) -> bool:
 
 
 def _answers_unasked(request: PageRequest, page: Page) -> bool:
+    if request.max_age is not None:
+        return is_fresh(replace(page, fresh_until=page.fetched_at + request.max_age))
     if request.cache == "confirmed":
         return is_fresh(page) and not page.details.validators
     return request.cache == "fresh" and is_fresh(page)

@@ -44,6 +44,11 @@ class PageRequest:
     use_auth: bool = False
     actions: Sequence[Json] = ()
     screenshot: bool = False
+    full_page: bool = False
+    wait: float = 0.0
+    """Seconds for a browser to wait once the page has loaded."""
+    max_age: float | None = None
+    """Seconds for which a copy answers unasked, in place of the lifetime that its site gave it."""
     timeout: float = 30.0
     keep: bool = False
     """The user asked to store this page, which outweighs its `no-store`."""
@@ -61,6 +66,11 @@ class PageRequest:
 
     vet_frame: Callable[[str], Awaitable[None]] | None = None
     """Sees a frame's address before it is asked for, and may refuse it with `OutriderError`."""
+
+    @property
+    def needs_visit(self) -> bool:
+        """It asks for something that only a new visit in a browser gives."""
+        return bool(self.actions or self.screenshot or self.wait)
 
 
 @dataclass(frozen=True)
@@ -103,6 +113,8 @@ def scope_for(call: Call, request: PageRequest) -> Scope:
 
 
 def view_key(view: View) -> str:
+    if view.exclude:
+        return f"exclude {json.dumps([view.scope, view.selector, view.exclude])}"
     if view.selector:
         return f"selector {view.selector}"
     return "" if view.scope == "main" else view.scope
@@ -110,6 +122,8 @@ def view_key(view: View) -> str:
 
 def view_of(key: str) -> View:
     kind, _, selector = key.partition(" ")
+    if kind == "exclude":
+        return View(*json.loads(selector))
     return View("page" if kind == "page" else "main", selector or None)
 
 

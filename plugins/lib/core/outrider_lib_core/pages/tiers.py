@@ -62,7 +62,7 @@ async def fetch(call: Call, request: PageRequest, validators: dict[str, str]) ->
 
 async def _frame(call: Call, page: PageRequest, url: str) -> Document:
     headers = page.headers if origin_of(url) == origin_of(page.url) else {}
-    request = replace(page, url=url, headers=headers, actions=(), screenshot=False)
+    request = replace(page, url=url, headers=headers, actions=(), screenshot=False, wait=0)
     try:
         if request.vet_frame:
             await request.vet_frame(url)
@@ -82,7 +82,9 @@ async def _follow(call: Call, request: PageRequest, validators: dict[str, str]) 
     redirects: tuple[Reply, ...] = ()
     for _ in range(_MAX_REFRESHES):
         sent = Request(request.url, {}, request.headers, cookies=cookies, timeout=request.timeout)
-        visit = Visit(sent, request.actions, request.screenshot, login)
+        visit = Visit(
+            sent, request.actions, request.screenshot, login, request.wait, request.full_page
+        )
         found = await _escalate(call, request, visit, validators)
         redirects += found.reply.redirects
         if not (found.extracted and found.extracted.document.redirect):
@@ -97,7 +99,7 @@ async def _follow(call: Call, request: PageRequest, validators: dict[str, str]) 
 
 
 def _candidates(host: Host, request: PageRequest, learnt: Json) -> list[FetchTier]:
-    wants_browser = request.render_js == "always" or bool(request.actions) or request.screenshot
+    wants_browser = request.render_js == "always" or request.needs_visit
     if wants_browser and request.render_js == "never":
         raise invalid("Actions and screenshots need a browser, but render_js is `never`.")
     tiers = list(host.fetch_tiers.values())
