@@ -239,6 +239,24 @@ async def test_an_upload_is_parsed(call):
     assert page.json["price"] == 49.5
 
 
+async def test_a_nested_model_is_filled_from_an_upload(call):
+    class Tea(BaseModel):
+        tea: str
+        price: float
+
+    class Menu(BaseModel):
+        teas: list[Tea]
+
+    options = ScrapeOptions(formats=[{"type": "json", "schema": Menu}])
+    table = await call("parse", b"tea,price\nSencha,7\n", filename="teas.csv", options=options)
+    assert Menu(**table.json) == Menu(teas=[Tea(tea="Sencha", price=7)])
+
+
+async def test_an_upload_may_be_larger_than_other_requests(call):
+    page = await call("parse", b"Tea is served at five.\n" * 250_000, filename="notes.txt")
+    assert page.markdown.count("five") == 250_000
+
+
 async def test_no_name_reaches_the_disk(call, tmp_path):
     own = tmp_path / "own.txt"
     own.write_text("On the disk")
