@@ -13,7 +13,10 @@ _OF_A_RESULT = (
 
 def _result(row: Json, quoted: set[str]) -> Json:
     names = _OF_A_RESULT if row["url"] in quoted else (*_OF_A_RESULT, "snippet")
-    return {name: row[name] for name in names if row.get(name) or name in ("title", "url")}
+    short = {name: row[name] for name in names if row.get(name) or name in ("title", "url")}
+    if row.get("quotes"):
+        short["quotes"] = [lean_evidence(item) for item in row["quotes"]]
+    return short
 
 
 def lean_results(rows: list[Json], quoted: set[str]) -> list[Json]:

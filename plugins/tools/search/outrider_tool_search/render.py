@@ -48,6 +48,7 @@ def cuts(arguments: Json) -> list[Cut]:
         _markdown_cut(floor=600),
         drop("engine_warnings.hint", "citations.snippet", "highlights", label="diagnostics"),
         shorten("results.snippet", floor=80),
+        drop("results.quotes"),
         fewer_quotes(floor=2),
         _markdown_cut(floor=200),
         shorten("results", floor=3),

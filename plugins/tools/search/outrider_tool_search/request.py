@@ -43,6 +43,7 @@ class OutputOptions:
     answer_format: str | None
     citation_format: str | None
     max_highlights: int | None
+    quotes_per_result: int | None
     include_full_markdown: bool
     include_favicon: bool
     include_images: bool
@@ -59,6 +60,7 @@ class OutputOptions:
             answer_format=arguments.get("format"),
             citation_format=arguments.get("citation_format"),
             max_highlights=arguments.get("max_highlights"),
+            quotes_per_result=arguments.get("quotes_per_result"),
             include_full_markdown=arguments.get("include_full_markdown", False),
             include_favicon=arguments.get("include_favicon", False),
             include_images=arguments.get("include_images", False),

@@ -68,6 +68,10 @@ async def run(call: Call, arguments: Json) -> Json:
         status = "llm" if answer.by_llm else "quotes" if answer.found else "no_answer"
         reply |= {"answer": answer.text, "synthesis_status": status}
     reply |= results.results(candidates, output)
+    if output.quotes_per_result:
+        for row, candidate in zip(reply["results"], candidates, strict=True):
+            if candidate.found:
+                row["quotes"] = await quotes.of_page(call, candidate.found.page, ranking, request)
     if warning := " ".join(dict.fromkeys(filter(None, notes))):
         reply["warning"] = warning
     evidence = reply["evidence"] = quotes.choose(ranking, request, reply | engines)
