@@ -3,7 +3,7 @@
 from functools import partial
 
 from outrider import Background, Host, Output, Task, Tool, hookimpl, lazy
-from outrider.schema import array, choice, flag, integer, mapping, record, text, texts
+from outrider.schema import array, choice, flag, integer, mapping, number, record, text, texts
 from outrider_lib_core.settings import WORKER_CONCURRENCY
 
 DEADLINE = 3600
@@ -18,7 +18,7 @@ CRAWL = Tool(
     parameters={
         "url": text("The first page, or a sitemap.", minLength=1),
         "strategy": choice(["bfs", "dfs", "sitemap", "map"], "map: list URLs only.", default="bfs"),
-        "max_depth": integer("Links from `url`. Default 2.", minimum=0, maximum=10),
+        "max_depth": integer("Links from `url`. Default 2.", minimum=0, maximum=99),
         "max_pages": integer("Default 20.", minimum=1, maximum=5000),
         "include_patterns": array(_PATTERN, "Only URLs that match a regex.", maxItems=50),
         "exclude_patterns": array(_PATTERN, "No URLs that match one.", maxItems=50),
@@ -30,6 +30,15 @@ CRAWL = Tool(
         ),
         "max_total_chars": integer("Of all pages' markdown in the reply.", minimum=1),
         "citation_format": choice(["numbered", "json", "anthropic_tags"]),
+        "sitemap": choice(
+            ["include", "skip", "only"], "Whether listed pages are taken too, never, or alone."
+        ),
+        "stay_under": flag("Take only addresses in the folder of `url`, or below it."),
+        "match_path": flag("Match the patterns against the path, not the whole URL."),
+        "ignore_query": flag("Take one address of those that differ only in their query."),
+        "delay_seconds": number("The least time between requests.", minimum=0, maximum=60),
+        "max_seconds": number("Stop after this long, and give what there is.", minimum=0.1),
+        "fetch_arguments": mapping("For a job: give each page as `fetch` does with these."),
     },
     required=["url"],
     positional=["url"],
@@ -41,6 +50,7 @@ CRAWL = Tool(
         skipped=mapping("Counts, by reason."),
         error_counts=mapping("Counts, by reason."),
         errors=array(record(url=text(), error_reason=text()), "The first 20; of a job, all."),
+        robots_blocked=texts("Of a job: the first 100 addresses that robots.txt forbids."),
         pages=array(
             record(
                 url=text(),
@@ -72,6 +82,13 @@ CRAWL = Tool(
         "include_full_markdown",
         "max_total_chars",
         "citation_format",
+        "sitemap",
+        "stay_under",
+        "match_path",
+        "ignore_query",
+        "delay_seconds",
+        "max_seconds",
+        "fetch_arguments",
         "max_tokens_out",
     ],
     cuts=lazy("outrider_tool_crawl.render:cuts"),

@@ -64,6 +64,8 @@ class Frontier:
         self._max_depth = request.max_depth
         self._order = -1 if request.strategy == "dfs" else 1
         self._signed_in = request.use_auth
+        self._stays_under, self._ignores_query = request.stay_under, request.ignore_query
+        self._first_of_path: dict[str, str] = {}
         self._queue: list[_Entry] = []
         self._first: list[str] = []
         self._links: dict[str, list[str]] = {}
@@ -81,6 +83,7 @@ class Frontier:
 
     def centre_on(self, url: str, language: str = "") -> None:
         self.site, self.focus = _site(url), Focus.of(url, language)
+        self._first_of_path[urlsplit(url).path] = url
 
     def move_to(self, url: str) -> None:
         """Follow a site that now lives on another host."""
@@ -92,6 +95,10 @@ class Frontier:
     def refusal(self, url: str) -> str | None:
         if reason := out_of_bounds(url, self.site, signed_in=self._signed_in):
             return reason
+        if self._stays_under and self.priority(url).is_outside:
+            return "outside"
+        if self._ignores_query and self._first_of_path.get(urlsplit(url).path, url) != url:
+            return "duplicate"
         return None if self.patterns.allows(url) else "pattern"
 
     def _address(self, link: str) -> str:
@@ -133,6 +140,8 @@ class Frontier:
             self._push(url, self.priority(url), depth)
 
     def _push(self, url: str, rank: Priority, level: int) -> None:
+        if self._ignores_query:
+            self._first_of_path.setdefault(urlsplit(url).path, url)
         self.best_found += rank == BEST
         heapq.heappush(self._queue, _Entry(rank, self._order * level, len(self.depths), url))
 

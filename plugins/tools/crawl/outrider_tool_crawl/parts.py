@@ -40,6 +40,7 @@ class Part:
     force_refresh: bool
     include_patterns: Sequence[str]
     exclude_patterns: Sequence[str]
+    match_path: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,7 @@ class Parts:
             force_refresh=reader.force_refresh,
             include_patterns=reader.patterns.include,
             exclude_patterns=reader.patterns.exclude,
+            match_path=reader.patterns.match_path,
         )
         key = f"{self._job.id}:{secrets.token_hex(8)}"
         due_at = time.time() - _CLOCK_SKEW_SECONDS

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from outrider import Call, invalid
 from outrider_lib_core.sandbox import LimitError, run, working_for
@@ -13,7 +14,10 @@ _BATCH = 2000
 
 
 class Patterns:
-    def __init__(self, call: Call, include: Sequence[str], exclude: Sequence[str]) -> None:
+    def __init__(
+        self, call: Call, include: Sequence[str], exclude: Sequence[str], match_path: bool = False
+    ) -> None:
+        self.match_path = match_path
         self._call = call
         self.include, self.exclude = include, exclude
         self._allowed: dict[str, bool] = {}
@@ -36,7 +40,8 @@ class Patterns:
         unknown = [url for url in dict.fromkeys(urls) if url not in self._allowed]
         for start in range(0, len(unknown), _BATCH):
             batch = unknown[start : start + _BATCH]
-            self._allowed.update(zip(batch, await self._ask(batch), strict=True))
+            texts = [urlsplit(url).path for url in batch] if self.match_path else batch
+            self._allowed.update(zip(batch, await self._ask(texts), strict=True))
 
     async def _ask(self, urls: list[str]) -> list[bool]:
         try:

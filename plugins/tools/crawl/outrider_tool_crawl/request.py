@@ -1,5 +1,6 @@
 """The arguments of `crawl`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -26,6 +27,21 @@ class CrawlRequest:
     max_total_chars: int
     max_tokens_out: int
     citation_format: str | None
+    sitemap: Literal["include", "skip", "only"] | None = None
+    stay_under: bool = False
+    match_path: bool = False
+    ignore_query: bool = False
+    delay_seconds: float = 0.0
+    max_seconds: float = math.inf
+    fetch_arguments: Json | None = None
+
+    @property
+    def reads_listings(self) -> bool:
+        return self.sitemap != "skip" if self.sitemap else self.strategy in ("sitemap", "map")
+
+    @property
+    def follows_links(self) -> bool:
+        return self.sitemap != "only" if self.sitemap else self.strategy != "sitemap"
 
     @classmethod
     def parse(cls, arguments: Json) -> Self:
@@ -50,4 +66,11 @@ class CrawlRequest:
             max_total_chars=arguments.get("max_total_chars", _UNLIMITED),
             max_tokens_out=arguments.get("max_tokens_out", _UNLIMITED),
             citation_format=arguments.get("citation_format"),
+            sitemap=arguments.get("sitemap"),
+            stay_under=arguments.get("stay_under", False),
+            match_path=arguments.get("match_path", False),
+            ignore_query=arguments.get("ignore_query", False),
+            delay_seconds=arguments.get("delay_seconds", 0.0),
+            max_seconds=arguments.get("max_seconds", math.inf),
+            fetch_arguments=arguments.get("fetch_arguments"),
         )

@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 import anyio
 
-from outrider import Call, Json, OutriderError
+from outrider import Call, Json, OutriderError, invalid
 from outrider_lib_core.evidence import citation_fields, evidence_item, passages
 from outrider_lib_core.ocr import ocr_budget
 from outrider_lib_core.pages import PageStatusError
@@ -22,11 +22,12 @@ from .parts import Parts
 from .patterns import Patterns
 from .politeness import Politeness
 from .reader import Reader
+from .refetch import check_fetch_arguments, refetch
 from .render import clip
 from .request import CrawlRequest
 
 _SECONDS_TO_REPLY = 60
-_ERRORS_SHOWN = 20
+_ERRORS_SHOWN, _BLOCKED_SHOWN = 20, 100
 # Listed addresses may fail or repeat, so more are taken than there are pages to store.
 _LISTED_PER_PAGE = 4
 _NO_PAGE_STATUSES = range(400, 411)
@@ -39,17 +40,21 @@ async def check(call: Call, arguments: Json) -> None:
     """Refuse the arguments that `run` would, without asking the site."""
     request = CrawlRequest.parse(arguments)
     await Patterns(call, request.include_patterns, request.exclude_patterns).check()
+    if request.fetch_arguments is not None:
+        await check_fetch_arguments(call, request.seed, request.fetch_arguments)
 
 
 def _crawler(call: Call, request: CrawlRequest) -> Crawler:
-    patterns = Patterns(call, request.include_patterns, request.exclude_patterns)
+    patterns = Patterns(
+        call, request.include_patterns, request.exclude_patterns, request.match_path
+    )
     frontier, politeness = Frontier(request, patterns), Politeness(call)
     frontier.centre_on(request.seed)
+    politeness.delay = max(politeness.delay, request.delay_seconds)
     journal = Journal(call)
     reader = Reader(call, politeness, patterns, journal, request.use_auth, request.force_refresh)
     evictions = Evictions(call.host.store.archive, reader.scope)
-    follows_links = request.strategy != "sitemap"
-    crawler = Crawler(call, request, frontier, politeness, reader, evictions, follows_links)
+    crawler = Crawler(call, request, frontier, politeness, reader, evictions, request.follows_links)
     if call.job and call.host.queue.is_shared and request.strategy != "dfs":
         crawler.parts = Parts(reader)
     return crawler
@@ -57,6 +62,8 @@ def _crawler(call: Call, request: CrawlRequest) -> Crawler:
 
 async def run(call: Call, arguments: Json) -> Json:
     await check(call, arguments)
+    if "fetch_arguments" in arguments and not call.job:
+        raise invalid("fetch_arguments is for a job.", "Pass `background`.")
     crawler = _crawler(call, CrawlRequest.parse(arguments))
     try:
         reply = await _reply(crawler)
@@ -71,9 +78,12 @@ async def run(call: Call, arguments: Json) -> Json:
 async def _reply(crawler: Crawler) -> Json:
     started, call, request = time.monotonic(), crawler.call, crawler.request
     deadline = anyio.current_effective_deadline() if call.job else anyio.current_time() + DEADLINE
+    deadline -= _SECONDS_TO_REPLY
     reply: Json = {}
     with (
-        anyio.CancelScope(deadline=deadline - _SECONDS_TO_REPLY) as clock,
+        anyio.CancelScope(
+            deadline=min(deadline, anyio.current_time() + request.max_seconds)
+        ) as clock,
         ocr_budget(call.host.settings[OCR_TIMEOUT]),
     ):
         reply = await _crawl(crawler, request.seed)
@@ -87,6 +97,8 @@ async def _reply(crawler: Crawler) -> Json:
         reply |= await anyio.to_thread.run_sync(_pages, crawler)
     elif crawler.pages:
         reply["hint"] = _how_to_read([page.url for page in crawler.pages.values()], request)
+    if request.fetch_arguments is not None:
+        reply = await refetch(call, reply, request.fetch_arguments, deadline)
     if request.extract_links:
         reply["links"] = await anyio.to_thread.run_sync(_links, crawler)
     return reply | {"response_time_ms": round(1000 * (time.monotonic() - started))}
@@ -145,7 +157,7 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
             seed = crawler.pages[seed].url
         except OutriderError as error:
             # A site without a front page may still list its pages.
-            if strategy in ("bfs", "dfs") or not _is_missing_page(error):
+            if not request.reads_listings or not _is_missing_page(error):
                 raise
             failure, crawler.errors[seed] = error, error.reason
 
@@ -157,17 +169,17 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
             urls = [url for url in urls if frontier.priority(url) < last]
         if frontier.patterns:
             anyio.from_thread.run(frontier.patterns.match, list(frontier.on_site(urls)))
-        frontier.add(urls, 0 if is_listing(seed) else min(1, request.max_depth))
+        frontier.add(urls, 0 if is_listing(seed) or request.sitemap else min(1, request.max_depth))
         return frontier.best_found < enough
 
-    if strategy in ("sitemap", "map") or is_listing(seed):
+    if request.reads_listings or is_listing(seed):
         listings = Listings(crawler.call, crawler.politeness, seed, frontier.focus)
         found = reply["sitemap_found"] = await listings.read(offer, crawler.sitemap_url)
-        if not found and not crawler.pages:
+        if not crawler.pages and (not found or (failure and request.sitemap and not frontier)):
             raise failure or OutriderError(
                 "empty_page", "That address lists no pages.", "Check it.", status=422
             )
-        if not found and strategy == "sitemap":
+        if not found and strategy == "sitemap" and not request.sitemap:
             reply["warning"] = "The site has no sitemap or llms.txt, so links were followed."
             crawler.follows_links, crawler.pages = True, {}
             await crawler.visit_seed(next(iter(frontier.depths)))
@@ -189,7 +201,8 @@ def _accounts(crawler: Crawler) -> Json:
     frontier = crawler.frontier
     skipped = Counter(frontier.skipped.values()) + Counter({"max_pages": len(frontier)})
     errors = list(crawler.errors.items())[: None if crawler.call.job else _ERRORS_SHOWN]
-    return {
+    blocked = [url for url, reason in frontier.skipped.items() if reason == "robots"]
+    accounts: Json = {
         "crawled": len(crawler.pages),
         "unchanged": len(crawler.unchanged),
         "total_found": len(frontier.depths),
@@ -197,6 +210,9 @@ def _accounts(crawler: Crawler) -> Json:
         "error_counts": dict(Counter(crawler.errors.values())),
         "errors": [{"url": url, "error_reason": reason} for url, reason in errors],
     }
+    if blocked and crawler.call.job:
+        accounts["robots_blocked"] = blocked[:_BLOCKED_SHOWN]
+    return accounts
 
 
 def _pages(crawler: Crawler) -> Json:

@@ -51,7 +51,7 @@ async def _read(call: Call, record: Record, part: Part) -> Report:
 
     politeness = Politeness(call)
     politeness.delay = part.delay
-    patterns = Patterns(call, part.include_patterns, part.exclude_patterns)
+    patterns = Patterns(call, part.include_patterns, part.exclude_patterns, part.match_path)
     journal = Journal(call, is_shared=True)
     reader = Reader(
         call, politeness, patterns, journal, part.use_auth, part.force_refresh, part.site
