@@ -77,6 +77,10 @@ async def _row(call: Call, arguments: Json) -> Json:
         if stored and stored.fetched_at >= call.job.since and not request.page.may_be_empty:
             request = replace(request, page=replace(request.page, cache="any"))
     row = await read_page(call.silent(), request)
+    asked = split_credentials(clean_url(request.page.url))[0]
+    if call.job and row["url"] != asked:
+        # A result is read in parts, so a row's place does not tell what was asked for.
+        row["source_url"] = asked
     if row.get("answered") is False:
         return {name: row[name] for name in _UNANSWERED if name in row}
     return row
