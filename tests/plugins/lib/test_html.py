@@ -19,8 +19,8 @@ def test_the_public_names():
         html.__all__
         == (
             "FORMULA Grid base_url declared_types holds_data image_url inline is_heavy keep_visible "
-            "markdown_table meta_tags note_targets own_rows paragraphs parse read_grid read_links read_metadata "
-            "refresh_target select visible_text"
+            "markdown_table meta_tags note_targets outermost own_rows paragraphs parse read_grid read_links read_metadata "
+            "refresh_target remove select visible_text"
         ).split()
     )
 
