@@ -142,7 +142,9 @@ def test_a_batch_comes_in_pages_and_each_address_fails_alone(client, site):
         time.sleep(0.1)
     assert [page.metadata.source_url for page in job.data] == good
     assert "<h1>Number 0</h1>" in job.data[0].html
-    assert [each.url for each in client.get_batch_scrape_errors(started.id).errors] == bad
+    failed = client.get_batch_scrape_errors(started.id)
+    rows = (failed if client.is_async else failed.model_dump())["errors"]
+    assert [row["url"] for row in rows] == bad
     assert not site.forbidden.seen
 
 
