@@ -103,7 +103,7 @@ def _coerce_fields(schema: Json, value: Json, path: str) -> Json:
 def _from_text(schema: Json, text: str, path: str) -> Any:
     kind, word = schema.get("type"), text.strip()
     if "enum" in schema:
-        return next((name for name in schema["enum"] if name.lower() == word.lower()), text)
+        return next((name for name in schema["enum"] if str(name).lower() == word.lower()), text)
     if kind == "boolean":
         return TRUTH.get(word.lower(), text)
     if kind in ("integer", "number"):
