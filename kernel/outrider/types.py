@@ -38,6 +38,7 @@ class SearchOptions(TypedDict, total=False):
     include_images: bool
     include_engine_outcomes: bool
     max_highlights: int
+    quotes_per_result: int
     max_content_chars: int
     content_max_chars: int
     max_total_chars: int
@@ -85,6 +86,7 @@ class SearchReplyResult(TypedDict, total=False):
     evidence_score: SearchReplyResultEvidenceScore
     published_date: str
     freshness_signal: SearchReplyResultFreshnessSignal
+    quotes: list[SearchReplyEvidence]
     markdown_content: str
     content_truncated: bool
     fetch_failed: str
@@ -178,7 +180,7 @@ class SearchReply(TypedDict, total=False):
 
 
 class FetchOptionsAction(TypedDict, total=False):
-    type: Literal["click", "type", "wait", "wait_for", "scroll", "screenshot"]
+    type: Literal["click", "type", "press", "wait", "wait_for", "scroll", "screenshot"]
     selector: str
     text: str
     ms: int
@@ -205,6 +207,14 @@ class FetchOptions(TypedDict, total=False):
     use_auth: bool
     actions: Sequence[FetchOptionsAction]
     screenshot: bool
+    full_page: bool
+    wait_ms: int
+    timeout: float
+    max_age: int
+    selector: str
+    exclude: str
+    formats: Sequence[Literal["html", "raw_html", "links", "images"]]
+    schema: Mapping[str, Any]
     include_full_markdown: bool
     citation_format: Literal["numbered", "json", "anthropic_tags"]
     background: bool
@@ -238,6 +248,9 @@ class FetchReply(TypedDict, total=False):
     markdown: str
     after: str
     answered: bool
+    html: str
+    raw_html: str
+    data: Any
     metadata: dict[str, Any]
     links: list[str]
     total_links: int
@@ -286,6 +299,13 @@ class CrawlOptions(TypedDict, total=False):
     include_full_markdown: bool
     max_total_chars: int
     citation_format: Literal["numbered", "json", "anthropic_tags"]
+    sitemap: Literal["include", "skip", "only"]
+    stay_under: bool
+    match_path: bool
+    ignore_query: bool
+    delay_seconds: float
+    max_seconds: float
+    fetch_arguments: Mapping[str, Any]
     background: bool
     webhook: str
     webhook_secret: str
@@ -317,6 +337,7 @@ class CrawlReply(TypedDict, total=False):
     skipped: dict[str, Any]
     error_counts: dict[str, Any]
     errors: list[CrawlReplyError]
+    robots_blocked: list[str]
     pages: list[CrawlReplyPage]
     dropped_over_budget: int
     citations: list[dict[str, Any]]
@@ -791,6 +812,9 @@ class InteractReply(TypedDict, total=False):
     markdown: str
     after: str
     answered: bool
+    html: str
+    raw_html: str
+    data: Any
     metadata: dict[str, Any]
     links: list[str]
     total_links: int
