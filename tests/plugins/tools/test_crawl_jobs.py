@@ -85,7 +85,8 @@ async def test_a_job_goes_on_where_it_stopped(host, web, site, force_refresh):
     reply = await run_job(host, job, site, force_refresh=force_refresh)
     again = {web.origin + seen.path for seen in web.seen[asked:]}
     assert 10 <= len(before) < 22
-    assert not before & again
+    # A redirect that was under way at the cut is followed again, to the front page.
+    assert before & again == ({site} if f"{web.origin}/moved" in again else set())
     assert web.hits("/gone") == 1
     assert accounts(reply) == EXPECTED
     assert (len(reply["errors"]), len({row["content_hash"] for row in reply["pages"]})) == (21, 22)
