@@ -74,3 +74,12 @@ def test_style_rules_match_as_in_the_parser(tags, selectors):
     tree = html.parse("".join(tags))
     ours, theirs = select_rules(tree, selectors), tree.css(",".join(selectors))
     assert [*dict.fromkeys(n.mem_id for n in ours)] == [*dict.fromkeys(n.mem_id for n in theirs)]
+
+
+def test_a_list_that_a_click_unfolds_is_visible():
+    tree = html.parse(
+        "<style>li ul {display: none}</style><li><a onclick='showhide(2)'>More</a> <ul><li>Weirs</ul>"
+        "<li><a onclick='track(2)'>Ad</a> <ul><li>Hidden</ul>"
+    )
+    html.keep_visible(tree)
+    assert ("Weirs" in tree.body.text(), "Hidden" in tree.body.text()) == (True, False)

@@ -39,6 +39,8 @@ _UTILITIES = (
 _RESPONSIVE = re.compile(r"[\w\]]:(?:block|flex|grid|inline|table|contents)|\bd-(?:sm|md|lg|xl)-")
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "popovertarget", "href")
 _STREAMED = re.compile(r"S:[0-9a-f]+")
+_TOGGLES = re.compile(r"show|toggle|expand|fold|collapse", re.I)
+_FOLDED = ("div", "section", "ul", "ol", "table", "pre")
 _MAX_RULES = 400
 _CLOAK_CHARS = 100
 _NOTICE_CHARS = 400
@@ -161,7 +163,11 @@ def _follows_toggle(node: LexborNode) -> bool:
     before = node.prev
     while before is not None and (before.is_empty_text_node or before.is_comment_node):
         before = before.prev
-    if before is None or not before.is_element_node or node.tag not in ("div", "dd", "section"):
+    if before is None or not before.is_element_node:
+        return False
+    if node.tag in _FOLDED and _TOGGLES.search(before.attrs.sget("onclick")):
+        return True
+    if node.tag not in ("div", "dd", "section"):
         return False
     return before.tag in ("button", "dt") or before.css_first("[aria-expanded]") is not None
 
