@@ -228,3 +228,16 @@ def test_what_cannot_be_honoured_is_refused_by_name(site, path, options, named):
     reply = site.http.post(f"/v2/{path}", json=subjects.get(path, {"url": site.origin}) | options)
     assert (reply.status_code, reply.json()["success"]) == (400, False)
     assert named in reply.json()["error"]
+
+
+def test_a_map_stops_at_enough_matches(client, site):
+    links = "".join(f'<a href="{name}">{name}</a> ' for name in ("a", "weir-1", "weir-2"))
+    root = site.web.add("/wide/", f"<main><p>All that a keeper must know.</p>{links}</main>")
+    found = client.map(root, search="weir", limit=2, sitemap="skip").links
+    assert [link.url for link in found] == [f"{root}weir-1", f"{root}weir-2"]
+    assert site.web.hits("/wide/a") == 0
+
+
+def test_a_batchs_total_counts_failures(client, site):
+    job = client.batch_scrape([f"{site.origin}/docs/", f"{site.origin}/gone"], poll_interval=0.1)
+    assert (job.completed, job.total) == (1, 2)

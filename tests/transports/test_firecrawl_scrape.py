@@ -91,6 +91,7 @@ async def test_the_default_is_the_main_content_with_metadata(call, site, path):
     assert (page.html, page.links) == (None, None)
     assert page.metadata_dict == {
         "title": "Copper kettle",
+        "og_title": "Copper kettle",
         "description": "A kettle.",
         "language": "en",
         "keywords": "tea, copper",
@@ -281,3 +282,16 @@ async def test_no_name_reaches_the_disk(call, tmp_path):
 def test_a_malformed_request_fails_in_firecrawls_shape(server, route, sent):
     reply = server.post(f"/v2/{route}", **sent)
     assert (reply.status_code, reply.json()["success"]) == (400, False)
+
+
+async def test_a_required_field_without_a_value_is_named(call, site, path):
+    schema = Kettle.model_json_schema() | {"required": ["name", "warranty"]}
+    page = await call("scrape", site.add(path, SHOP), formats=[{"type": "json", "schema": schema}])
+    assert "required fields: warranty." in page.warning
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+async def test_extract_points_to_the_json_format(server, site):
+    client = Firecrawl(api_key=TOKEN, api_url=str(server.base_url).rstrip("/"))
+    with pytest.raises(errors.BadRequestError, match=r"scrape.*json"):
+        client.extract([site.origin], prompt="The price")

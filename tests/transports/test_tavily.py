@@ -46,6 +46,10 @@ def publish(web):
     web.add("/blog/docs/tea", article("Tea", "Green tea wants cooler water."))
     paths = ("/docs/partial", "/docs/vacuum", "/blog/docs/tea")
     web.add("/", marked_up("Home", "Welcome to the manual.", *map(link, paths)))
+    chapters = [f"/book/{name}" for name in (*range(60), "indexes-types", "index-locks")]
+    for path in chapters:
+        web.add(path, article(path, f"This chapter is kept at {path}."))
+    web.add("/book/", marked_up("Book", *map(link, chapters)))
     dated = [
         {"url": f"{web.origin}/gone/{day}", "title": day, "content": f"Comet of {day}"}
         | {"publishedDate": f"{day}T08:00:00"}
@@ -302,3 +306,17 @@ async def test_quotes_per_result_when_one_page_fills_the_shortlist(host, web, de
 def test_countries():
     names = ["united states", "South Korea", "turkey", "trinidad and tobago", "de"]
     assert list(map(country_code, names)) == ["US", "KR", "TR", "TT", "DE"]
+
+
+def test_days_keep_undated_results_and_a_range_warns(ask):
+    recent = ask("search", QUESTION, topic="news", days=3)
+    assert recent["results"]
+    ranged = ask("search", QUESTION, start_date="2020-01-01")
+    assert not ranged["results"]
+    assert "undated" in ranged["warning"]
+
+
+def test_instructions_steer_a_crawl(ask, site):
+    instructions = "Find all pages about indexes"
+    reply = ask("crawl", f"{site.origin}/book/", limit=1, instructions=instructions)
+    assert paths(site, reply) in ({"/book/indexes-types"}, {"/book/index-locks"})

@@ -12,6 +12,7 @@ from .options import ScrapeOptions, fetch_arguments
 
 # The most that `crawl` takes. Firecrawl's defaults are higher.
 MAX_PAGES, _MAX_DEPTH = 5000, 99
+_MAX_WORDS = 100
 _SITEMAP = choice(["include", "skip", "only"], default="include")
 _CRAWL = record(
     url=text(minLength=1),
@@ -60,9 +61,13 @@ def crawl_arguments(body: Json) -> tuple[Json, ScrapeOptions]:
     return arguments, options
 
 
+def _words(search: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"[^\W_]+", search.casefold())))[:_MAX_WORDS]
+
+
 def _matching(urls: list[str], search: str) -> list[str]:
     """Return the addresses that hold words of `search`, those with the most first."""
-    words = set(re.findall(r"[^\W_]+", search.casefold()))
+    words = _words(search)
 
     def score(url: str) -> int:
         parts = urlsplit(url)
@@ -84,6 +89,8 @@ async def map_site(host: Host, caller: Caller, body: Json) -> Json:
         "force_refresh": fields["ignoreCache"],
         "max_seconds": fields["timeout"] / 1000,
         "stay_under": True,
+        "url_words": _words(search),
+        "max_matches": limit,
     }
     found = await host.call("crawl", arguments, caller=caller, default_budget=False)
     urls = _matching(found["urls"], search) if search else found["urls"]

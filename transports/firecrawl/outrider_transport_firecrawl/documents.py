@@ -2,6 +2,7 @@
 
 from outrider import Json
 
+from .missing import missing_warning
 from .options import ScrapeOptions
 
 _FIELDS = {"rawHtml": "raw_html", "json": "data"}
@@ -25,6 +26,7 @@ def _metadata(row: Json, source_url: str) -> Json:
     ours = row.get("metadata", {})
     found = {name: ours.get(field) for name, field in _METADATA.items()} | {
         "title": row.get("title"),
+        "ogTitle": row.get("title"),
         "keywords": ", ".join(ours.get("keywords", ())),
         "sourceURL": source_url,
         "url": row["url"],
@@ -44,6 +46,7 @@ def document_of(row: Json, options: ScrapeOptions, source_url: str = "") -> Json
     if options.actions:
         pictures = (result.get("screenshot") for result in row.get("action_results", ()))
         document["actions"] = {"screenshots": [_image_url(png) for png in pictures if png]}
-    if "warning" in row:
-        document["warning"] = row["warning"]
+    missing = missing_warning(document.get("json"), options.schema)
+    if warning := " ".join(filter(None, [row.get("warning"), missing])):
+        document["warning"] = warning
     return document | {"metadata": _metadata(row, source_url or row["url"])}

@@ -128,8 +128,10 @@ async def _status(host: Host, request: Request) -> Json:
         "creditsUsed": 0,
         "data": [],
     }
+    if request.url.path.startswith(_BATCH):
+        reply["total"] += counts.get("errors", 0)
     if status != "completed":
-        reply["total"] = max(completed, int(job.get("progress", {}).get("total", 0)))
+        reply["total"] = max(reply["total"], int(job.get("progress", {}).get("total", 0)))
     if "expires_at" in job:
         reply["expiresAt"] = datetime.fromtimestamp(job["expires_at"] // 1000, UTC).isoformat()
     if status != "scraping":

@@ -12,6 +12,7 @@ from outrider_transport_server.gate import caller_of
 from outrider_transport_server.replies import json_reply, read_object
 
 from .documents import document_of
+from .errors import unsupported
 from .options import ScrapeOptions, fetch_arguments
 
 
@@ -47,4 +48,11 @@ def routes(host: Host) -> list[Route]:
         document = await scrape(host, caller_of(request.scope), url, options)
         return json_reply({"success": True, "data": document})
 
-    return [Route("/v2/scrape", answer, methods=["POST"])]
+    async def extract(request: Request) -> Response:
+        hint = 'Use scrape with formats=[{"type": "json", "schema": ...}].'
+        raise unsupported("extract", hint)
+
+    return [
+        Route("/v2/scrape", answer, methods=["POST"]),
+        Route("/v2/extract", extract, methods=["POST"]),
+    ]

@@ -14,7 +14,7 @@ from outrider_lib_core.evidence import Ranked
 from outrider_lib_core.sandbox import LimitError, run
 
 from .content import CONTENT_FIELDS, ContentOptions, page_result
-from .instructions import relevant_pages
+from .instructions import relevant_pages, url_words
 from .options import read_options, unsupported, with_warning
 from .patterns import address_pattern, matches
 
@@ -22,6 +22,7 @@ _ONE_SITE = "a crawl stays on the site of its url"
 _REFUSED = {"allow_external": _ONE_SITE, "categories": "pages are not classified"}
 _PATTERNS = ("select_paths", "exclude_paths", "select_domains", "exclude_domains")
 _LIMIT, _MAX_PAGES, _SECONDS = 50, 5000, 150
+_MATCHES_PER_RESULT = 2
 _FIELDS = {
     **CONTENT_FIELDS,
     "url": text(),
@@ -96,13 +97,18 @@ async def _call(host: Host, caller: Caller, request: CrawlRequest, strategy: str
         "include_patterns": list(map(address_pattern, request.patterns["select_paths"])),
         "exclude_patterns": list(map(address_pattern, request.patterns["exclude_paths"])),
     }
+    if request.instructions:
+        arguments["url_words"] = url_words(request.instructions, request.url)
+        arguments["max_matches"] = _MATCHES_PER_RESULT * request.max_pages
     return await host.call("crawl", arguments, caller=caller, default_budget=False)
 
 
 async def _relevant(
     host: Host, request: CrawlRequest, rows: list[Json]
-) -> list[tuple[Json, list[Ranked]]]:
-    return (await relevant_pages(host, request.instructions, rows))[: request.max_pages]
+) -> list[tuple[Json, list[Ranked] | None]]:
+    return (await relevant_pages(host, request.instructions, request.url, rows))[
+        : request.max_pages
+    ]
 
 
 def _reply(request: CrawlRequest, found: Json, results: list[Json] | list[str]) -> Json:

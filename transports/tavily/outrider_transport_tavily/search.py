@@ -17,6 +17,7 @@ _PERIODS = {
     name: period for period in ("day", "week", "month", "year") for name in (period, period[0])
 }
 _DATES = {"start_date": "from_date", "end_date": "to_date"}
+_UNDATED = "start_date and end_date drop any undated result. time_range and days keep them."
 _SAME = (
     "query",
     "include_domains",
@@ -61,7 +62,7 @@ _FIELDS = {
 
 
 def _dates(options: Json) -> Json:
-    dates = {}
+    dates: Json = {}
     for theirs, ours in _DATES.items():
         if theirs in options:
             try:
@@ -75,6 +76,7 @@ def _dates(options: Json) -> Json:
     # Clients send `days` with every topic, and Tavily reads it only for news.
     if not dates and options["topic"] == "news" and options.get("days"):
         dates["from_date"] = str(date.today() - timedelta(options["days"]))
+        dates["keep_undated"] = True
     return dates
 
 
@@ -155,4 +157,5 @@ async def search(host: Host, caller: Caller, body: Json) -> Json:
         "images": list(dict.fromkeys(image["url"] for image in found.get("images", ()))),
         "results": results,
     }
-    return with_warning(reply, found.get("warning"))
+    has_range = any(name in options for name in _DATES)
+    return with_warning(reply, found.get("warning"), _UNDATED if has_range else None)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from statistics import median_low
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from outrider import without_anchor
 from outrider_lib_core.pages import without_tracking
@@ -50,6 +50,7 @@ def out_of_bounds(url: str, site: str, *, signed_in: bool) -> str | None:
 
 
 class _Entry(NamedTuple):
+    words_missing: int
     priority: Priority
     level: int
     number: int
@@ -57,7 +58,7 @@ class _Entry(NamedTuple):
 
 
 class Frontier:
-    """The whole site is in bounds. Addresses go by `priority`, then by depth, then as found."""
+    """The whole site is in bounds. Addresses go by `url_words`, `priority`, depth, then as found."""
 
     def __init__(self, request: CrawlRequest, patterns: Patterns) -> None:
         self.patterns = patterns
@@ -69,6 +70,9 @@ class Frontier:
         self._queue: list[_Entry] = []
         self._first: list[str] = []
         self._links: dict[str, list[str]] = {}
+        self._words = request.url_words
+        self.matches: set[str] = set()
+        """The queued addresses that hold any of `url_words`."""
         self.site = ""
         self.focus = Focus()
         self.view_keys: set[str] = set()
@@ -143,7 +147,12 @@ class Frontier:
         if self._ignores_query:
             self._first_of_path.setdefault(urlsplit(url).path, url)
         self.best_found += rank == BEST
-        heapq.heappush(self._queue, _Entry(rank, self._order * level, len(self.depths), url))
+        place = unquote(url.partition(urlsplit(url).netloc)[2]).casefold()
+        missing = sum(word not in place for word in self._words)
+        if missing < len(self._words):
+            self.matches.add(url)
+        entry = _Entry(missing, rank, self._order * level, len(self.depths), url)
+        heapq.heappush(self._queue, entry)
 
     def _add_next_page(self, url: str, depth: int, entries: Sequence[str]) -> list[str]:
         """It is as deep as the page before it, but waits for that page's `entries`."""

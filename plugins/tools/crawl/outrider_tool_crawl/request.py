@@ -34,6 +34,8 @@ class CrawlRequest:
     delay_seconds: float = 0.0
     max_seconds: float = math.inf
     fetch_arguments: Json | None = None
+    url_words: Sequence[str] = ()
+    max_matches: int = _UNLIMITED
 
     @property
     def reads_listings(self) -> bool:
@@ -73,4 +75,6 @@ class CrawlRequest:
             delay_seconds=arguments.get("delay_seconds", 0.0),
             max_seconds=arguments.get("max_seconds", math.inf),
             fetch_arguments=arguments.get("fetch_arguments"),
+            url_words=tuple(word.casefold() for word in arguments.get("url_words", ())),
+            max_matches=arguments.get("max_matches", _UNLIMITED),
         )

@@ -185,6 +185,10 @@ async def _crawl(crawler: Crawler, seed: str) -> Json:
             await crawler.visit_seed(next(iter(frontier.depths)))
 
     def is_done() -> bool:
+        if len(frontier.matches) >= request.max_matches:
+            taken = frontier.matches if strategy == "map" else frontier.matches & set(crawler.pages)
+            if len(taken.difference(crawler.errors, frontier.skipped)) >= request.max_matches:
+                return True
         if strategy == "map":
             if reply.get("sitemap_found") or frontier.best_found >= request.max_pages:
                 return True

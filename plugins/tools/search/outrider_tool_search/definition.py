@@ -79,6 +79,7 @@ SEARCH = Tool(
         "time_range": choice(["day", "week", "month", "year"], "Undated pages pass."),
         "from_date": text("YYYY-MM-DD. Undated pages are dropped."),
         "to_date": text("YYYY-MM-DD."),
+        "keep_undated": flag("Let undated pages pass from_date and to_date."),
         "exact_match": flag("Keep only pages with the whole phrase."),
         "country": text("Two letters."),
         "language": text("Two letters."),
@@ -166,6 +167,7 @@ SEARCH = Tool(
         *("include_content", "mode", "search_engines", "agent_context", "include_favicon"),
         *("include_images", "include_engine_outcomes", "max_highlights", "max_content_chars"),
         *("content_max_chars", "max_total_chars", "citation_format", "quotes_per_result"),
+        "keep_undated",
     ),
     priority=10,
 )

@@ -107,7 +107,7 @@ class SearchRequest:
         if not texts:
             raise invalid("The query is empty.", "Say what to search for.")
         since, until = _date(arguments, "from_date"), _date(arguments, "to_date")
-        needs_date = bool(since or until)
+        needs_date = bool(since or until) and not arguments.get("keep_undated")
         if since and until and since > until:
             raise invalid("from_date is after to_date.")
         if period := arguments.get("time_range"):
