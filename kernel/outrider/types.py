@@ -22,6 +22,7 @@ class SearchOptions(TypedDict, total=False):
     time_range: Literal["day", "week", "month", "year"]
     from_date: str
     to_date: str
+    keep_undated: bool
     exact_match: bool
     country: str
     language: str
@@ -305,6 +306,8 @@ class CrawlOptions(TypedDict, total=False):
     ignore_query: bool
     delay_seconds: float
     max_seconds: float
+    url_words: Sequence[str]
+    max_matches: int
     fetch_arguments: Mapping[str, Any]
     background: bool
     webhook: str
