@@ -2,6 +2,7 @@
 
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -241,3 +242,40 @@ async def test_calls_count_that_a_server_with_a_faster_clock_noted(host):
     await records.create(host, {"id": "chat"})
     await host.store.records.put("*", records.PACE, "chat", {"calls": [time.time() + 5] * 5})
     assert (await failure(host.policy.charge("chat", host.tool("fetch")))).status == 429
+
+
+@pytest.mark.parametrize(
+    ("path", "field"), [("/channels/chat", "tools"), ("/settings", "default_tools")]
+)
+def test_a_switch_changes_its_category_and_no_other(client, path, field):
+    channel(client)
+    with ThreadPoolExecutor() as pool:
+        bodies = [{"switch_off": [name]} for name in ("web", "monitor", "kb")]
+        list(pool.map(lambda body: client.patch(path, json=body), bodies))
+    assert client.get(path).json()[field] == ["research"]
+    changed = client.patch(path, json={"switch_on": ["kb", "research"]}).json()
+    assert changed[field] == ["research", "kb"]
+    assert "switch_on" not in changed
+    assert client.patch(path, json={"switch_off": ["wbe"]}).status_code == 400
+
+
+def test_a_bad_name_is_refused_in_words(client):
+    for name in ("my team", "-a", "a\n", "é", "a" * 65):
+        refusal = client.post("/channels", json={"id": name})
+        assert refusal.status_code == 400
+        assert "cannot be a channel's name" in refusal.json()["error"]
+        assert "letters" in refusal.json()["hint"]
+    assert client.get("/channels").json() == []
+
+
+def test_usage_counts_the_users_data_until_the_first_token(client, web):
+    url = web.add("/weirs", article("Weirs", PARTIAL))
+    shared = channel(client)
+    assert call(client, shared, "watch", action="create", url=url, interval_seconds=3600).is_success
+    before = client.get("/channels/chat/usage").json()
+    assert (before["has_own_data"], before["pages"], before["channel_watches"]) == (False, 1, 1)
+    token = client.patch("/channels/chat", json={"token": True}).json()["token"]
+    after = client.get("/channels/chat/usage").json()
+    assert (after["has_own_data"], after["pages"], after["watches"]) == (True, 0, 0)
+    holder = {"Authorization": f"Bearer {token}"}
+    assert client.get("/channels/chat/usage", headers=holder).status_code == 403

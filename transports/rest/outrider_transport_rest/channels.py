@@ -4,7 +4,7 @@ from functools import partial
 
 from outrider import Host, Json, invalid
 from outrider.schema import array, flag, integer, record, text, texts
-from outrider_policy_channels import deletion, records
+from outrider_policy_channels import deletion, records, usage
 from outrider_transport_server.gate import admin_token
 
 from .operations import Operation
@@ -16,6 +16,15 @@ _CHANNEL = record(
     has_token=flag(),
     token=text("Shown once, when it is issued."),
     created_at=integer("Milliseconds since 1970."),
+)
+_USAGE = record(
+    has_own_data=flag("False until its first token: the figures are then the user's, and stay."),
+    pages=integer(),
+    snapshots=integer(),
+    bytes=integer("Of the snapshots' markdown."),
+    watches=integer(),
+    jobs=integer(),
+    channel_watches=integer("Those of the watches that were made through this channel."),
 )
 _SETTINGS = record(default_tools=texts(), web_tools_rate_limit=integer(), categories=texts())
 
@@ -80,6 +89,14 @@ def channel_operations(host: Host) -> list[Operation]:
             summary="Delete a channel, and the pages and watches that it owns.",
             run=delete,
             reply=record(deleted=text()),
+        ),
+        Operation(
+            "GET",
+            "/channels/{id}/usage",
+            name="get_channel_usage",
+            summary="Count the pages, watches and jobs that a channel sees.",
+            run=lambda name, _: usage.of_channel(host, name),
+            reply=_USAGE,
         ),
         settings(
             "GET",

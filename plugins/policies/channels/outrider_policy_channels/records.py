@@ -10,6 +10,10 @@ from outrider.schema import array, choice, flag, integer, record, text
 OWNER, KIND, PACE = "*", "channel", "channel_pace"
 TOKEN_PREFIX = "outrider_channel_"
 _ID = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
+_ID_RULE = (
+    "Use up to 64 letters (A to Z), digits, dots, dashes and underscores, "
+    "and begin with a letter or a digit."
+)
 _LIMIT = integer("Calls a minute that use the web; 0 for no limit.", minimum=0, maximum=100_000)
 
 
@@ -21,18 +25,33 @@ def _tools(host: Host) -> Json:
     return array(choice(categories(host)), "The categories that are switched on.")
 
 
+def _switches(host: Host) -> Json:
+    names = choice(categories(host))
+    return {
+        "switch_on": array(names, "Categories to switch on; the others stay as they are."),
+        "switch_off": array(names, "Categories to switch off; the others stay as they are."),
+    }
+
+
+def _merged(old: Json, fields: Json, tools_field: str) -> Json:
+    """Switches apply to what is stored, so that two writers do not undo each other."""
+    new = old | fields
+    on, off = new.pop("switch_on", []), new.pop("switch_off", [])
+    tools = dict.fromkeys([*new[tools_field], *on])
+    return new | {tools_field: [name for name in tools if name not in off]}
+
+
 def settings_schema(host: Host) -> Json:
-    return record(default_tools=_tools(host), web_tools_rate_limit=_LIMIT)
+    return record(default_tools=_tools(host), **_switches(host), web_tools_rate_limit=_LIMIT)
 
 
 def change_schema(host: Host) -> Json:
     token = flag("True issues a new token, which is shown once; false revokes it.")
-    return record(tools=_tools(host), web_tools_rate_limit=_LIMIT, token=token)
+    return record(tools=_tools(host), **_switches(host), web_tools_rate_limit=_LIMIT, token=token)
 
 
 def creation_schema(host: Host) -> Json:
-    name = text("Letters, digits, dots, dashes and underscores; at most 64.", pattern=_ID)
-    return record(id=name, **change_schema(host)["properties"]) | {"required": ["id"]}
+    return record(id=text(_ID_RULE), **change_schema(host)["properties"]) | {"required": ["id"]}
 
 
 async def defaults(host: Host) -> Json:
@@ -43,7 +62,15 @@ async def defaults(host: Host) -> Json:
 
 async def change_defaults(host: Host, given: Json) -> Json:
     fields = prepare(settings_schema(host), given)
-    await host.store.records.update(OWNER, "settings", "channels", lambda old: (old or {}) | fields)
+
+    def apply(old: Json | None) -> Json:
+        saved = old or {}
+        if not fields.keys() & _switches(host).keys():
+            # Until they are chosen, the defaults take in a new plugin's category.
+            return saved | fields
+        return _merged({"default_tools": categories(host)} | saved, fields, "default_tools")
+
+    await host.store.records.update(OWNER, "settings", "channels", apply)
     return await defaults(host)
 
 
@@ -68,13 +95,14 @@ async def listing(host: Host) -> list[Json]:
 
 
 def _changed(channel: Json, fields: Json, token: str) -> Json:
-    channel = channel | {name: value for name, value in fields.items() if name != "token"}
+    plain = {name: value for name, value in fields.items() if name != "token"}
+    channel = _merged(channel, plain, "tools")
     if "token" in fields:
         channel["token_hash"] = token and content_hash(token)
     if token and not channel["owner"]:
         # Unique, so that a later channel of the same name inherits nothing.
         channel["owner"] = f"{channel['id']}:{secrets.token_hex(8)}"
-    return channel | {"tools": list(dict.fromkeys(channel["tools"]))}
+    return channel
 
 
 async def _save(host: Host, name: str, fields: Json, new: Json | None) -> Json:
@@ -83,7 +111,9 @@ async def _save(host: Host, name: str, fields: Json, new: Json | None) -> Json:
     def apply(old: Json | None) -> Json:
         if old and new:
             message = f"The channel {name!r} exists already."
-            raise OutriderError("conflict", message, "Change it, or choose another id.", status=409)
+            raise OutriderError(
+                "conflict", message, "Change it, or choose another name.", status=409
+            )
         if not (channel := old or new):
             raise _missing(name)
         return _changed(channel, fields, token)
@@ -94,8 +124,8 @@ async def _save(host: Host, name: str, fields: Json, new: Json | None) -> Json:
 
 async def create(host: Host, given: Json) -> Json:
     fields, usual = prepare(creation_schema(host), given), await defaults(host)
-    if fields["id"].endswith("\n"):
-        raise invalid("id: it holds a line break.")
+    if not re.fullmatch(_ID, fields["id"]):
+        raise invalid(f"{fields['id'][:80]!r} cannot be a channel's name.", _ID_RULE)
     new = {
         "tools": usual["default_tools"],
         "web_tools_rate_limit": usual["web_tools_rate_limit"],
