@@ -1,38 +1,55 @@
-"""The page, as one document, and the snapshots that its citations open."""
+"""The page, its modules and style sheets, and the routes that only the console uses."""
 
-import base64
 import hashlib
-from importlib.resources import files
+from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from outrider import Host, OutriderError, Scope
-from outrider_transport_server.gate import OPEN, caller_of
+from outrider import Host, OutriderError
+from outrider_transport_server.gate import OPEN, admin_token, caller_of
 from outrider_transport_server.replies import error_reply, json_reply
 
-_SCRIPTS = ("dom", "api", "replies", "chat", "stored", "admin", "start")
+from . import markdown_routes, stored_routes
+
+_PAGE = Path(__file__).parent / "page"
+_PREFIX = "/console/page/"
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_RULES = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'"
+)
+_HEADERS = {"Content-Security-Policy": _RULES, "Referrer-Policy": "same-origin"}
 
 
-def _read(name: str) -> str:
-    return (files(__package__) / "page" / name).read_text("utf-8")
+def _file_route(name: str) -> Route:
+    """It is open, because a browser sends no token for a linked file."""
+    path = _PAGE / name
+    body = path.read_bytes()
+    tag = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
+    headers = {"ETag": tag, "Cache-Control": "no-cache"}
+
+    async def answer(request: Request) -> Response:
+        if request.headers.get("if-none-match") == tag:
+            return Response(status_code=304, headers=headers)
+        return Response(body, headers=headers, media_type=_MEDIA_TYPES[path.suffix])
+
+    return Route(_PREFIX + name, answer, name=OPEN)
 
 
-def _source(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+def _document(names: list[str]) -> str:
+    sheets = sorted((name for name in names if name.endswith(".css")), key="base.css".__ne__)
+    links = "\n".join(f'<link rel="stylesheet" href="{_PREFIX}{name}">' for name in sheets)
+    return (_PAGE / "index.html").read_text("utf-8").replace("<!-- style sheets -->", links)
 
 
 def console_routes(host: Host) -> list[Route]:
-    # A browser sends no token for a linked script, so the page carries all of itself.
-    style, script = _read("style.css"), "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
-    html = _read("index.html").replace("/* style */", style).replace("/* script */", script)
-    rules = (
-        f"default-src 'none'; script-src {_source(script)}; style-src {_source(style)}; "
-        "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'; require-trusted-types-for 'script'"
-    )
-    headers = {"Content-Security-Policy": rules, "Referrer-Policy": "same-origin"}
+    paths = sorted(path for path in _PAGE.rglob("*") if path.suffix in _MEDIA_TYPES)
+    names = [path.relative_to(_PAGE).as_posix() for path in paths]
+    html = _document(names)
+    needs_token = bool(admin_token(host))
 
     async def page(request: Request) -> Response:
         try:
@@ -40,30 +57,20 @@ def console_routes(host: Host) -> list[Route]:
         except OutriderError as error:
             if "text/html" not in request.headers.get("accept", ""):
                 return error_reply(error)
-            return HTMLResponse(html, 401, headers | {"WWW-Authenticate": "Bearer"})
-        return HTMLResponse(html, headers=headers)
+            return HTMLResponse(html, 401, _HEADERS | {"WWW-Authenticate": "Bearer"})
+        return HTMLResponse(html, headers=_HEADERS)
 
     async def caller(request: Request) -> Response:
         who = caller_of(request.scope)
-        return json_reply({"channel": who.channel, "is_admin": who.is_admin})
-
-    async def snapshot(request: Request) -> Response:
-        """Only a reply that the caller was given names a whole hash, so no category guards this."""
-        owner, name = (
-            (await host.grant(caller_of(request.scope).channel)).owner,
-            request.path_params["hash"],
-        )
-        found = await host.store.archive.snapshots(Scope(owner), name) if len(name) == 64 else []
-        if not found:
-            hint = "It was cleared, or the site forbids storing it."
-            raise OutriderError("cache_miss", "That snapshot is not stored.", hint, status=404)
         return json_reply(
-            {"url": found[0].url, "title": found[0].title, "markdown": found[0].markdown}
+            {"channel": who.channel, "is_admin": who.is_admin, "needs_token": needs_token}
         )
 
     return [
         Route("/", page, name=OPEN),
         Route("/console", page, name=OPEN),
         Route("/console/caller", caller),
-        Route("/console/snapshots/{hash}", snapshot),
+        *map(_file_route, names),
+        *markdown_routes.routes(host),
+        *stored_routes.routes(host),
     ]
