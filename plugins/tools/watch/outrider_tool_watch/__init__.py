@@ -11,23 +11,6 @@ WATCH_MAX_CHANNEL_JOBS = Setting(
     "WATCH_MAX_CHANNEL_JOBS", 100, "How many watch jobs a channel may have; 0 is no limit."
 )
 
-_JOB = record(
-    id=text(),
-    url=text(),
-    interval_seconds=integer(),
-    selector=text(),
-    status=choice(["active", "paused", "errored"]),
-    notification=text(),
-    created_at=integer("Milliseconds since 1970."),
-    last_check_at=integer(),
-    last_content_hash=text(),
-    baseline_pending=flag("The page has not been read yet, so a change would go unseen."),
-    staleness_seconds=integer("How long the next check is overdue."),
-    last_error=text(),
-    undelivered=integer("Changes that wait for a check, or for the webhook."),
-    delivery_error=text(),
-    last_change=record(previous_hash=text(), current_hash=text(), detected_at=integer()),
-)
 _CHANGE = record(
     url=text(),
     changed=flag(),
@@ -42,10 +25,40 @@ _CHANGE = record(
     error=text(),
     error_reason=text(),
 )
+_JOB = record(
+    id=text(),
+    url=text(),
+    interval_seconds=integer(),
+    selector=text(),
+    status=choice(["active", "paused", "errored"]),
+    problem=choice(
+        ["check_failed", "webhook_failed", "web_off", "monitor_off", "channel_missing"],
+        "Why it is errored; `last_error` says it in words.",
+    ),
+    channel=text("The channel that made it."),
+    notification=text(),
+    created_at=integer("Milliseconds since 1970."),
+    last_check_at=integer(),
+    last_content_hash=text(),
+    baseline_pending=flag("The page has not been read yet, so a change would go unseen."),
+    staleness_seconds=integer("How long the next check is overdue."),
+    last_error=text(),
+    undelivered=integer("Changes that wait for a check, or for the webhook."),
+    delivery_error=text(),
+    last_change=record(previous_hash=text(), current_hash=text(), detected_at=integer()),
+    timeline=array(_CHANGE, "Its latest changes, newest first."),
+)
+_UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+
+
+def _every(seconds: int) -> str:
+    unit = next(name for name, length in _UNITS.items() if seconds % length == 0)
+    count = seconds // _UNITS[unit]
+    return f"every {unit}" if count == 1 else f"every {count} {unit}s"
 
 
 def _job_line(job: Json) -> str:
-    line = "{id}  {status}  every {interval_seconds} s  {url}  ".format(**job)
+    line = f"{job['id']}  {job['status']}  {_every(job['interval_seconds'])}  {job['url']}  "
     if job.get("baseline_pending"):
         line += "(no baseline yet)  "
     return f"{line}{job.get('last_error', '')}"
@@ -78,6 +91,8 @@ WATCH = Tool(
         "notification": text("`inline`, or a webhook URL."),
         "webhook_secret": text("Signs this job's webhooks."),
         "job_id": text("For check, pause, resume and delete."),
+        "keep_changes": flag("For check: leave the changes for the next check too."),
+        "timeline": flag("For list: add each job's latest changes."),
     },
     required=["action"],
     positional=["action", "url"],
@@ -95,8 +110,9 @@ WATCH = Tool(
     ),
     run=lazy("outrider_tool_watch.run:run"),
     lean=lazy("outrider_tool_watch.lean:lean"),
-    unlisted=["urls", "webhook_secret"],
+    unlisted=["urls", "webhook_secret", "keep_changes", "timeline"],
     cuts=lambda arguments: [
+        drop("jobs.timeline", label="timeline"),
         drop("jobs.last_content_hash", "jobs.last_change", "jobs.created_at", label="details"),
         shorten("jobs"),
         drop("changes_since_last.ignored", "changes_since_last.diff", label="diff"),

@@ -101,7 +101,8 @@ async def check(call: Call, job: Job) -> Outcome:
         if not seen.changed:
             return stored
         waiting = outbox.bounded([*stored.outbox, seen], capacity)
-        return replace(stored, outbox=waiting, last_change=seen)
+        timeline = [seen, *stored.timeline][: jobs.TIMELINE_CHANGES]
+        return replace(stored, outbox=waiting, last_change=seen, timeline=timeline)
 
     return Outcome(await jobs.update(host, job, record), seen, verdict.ignored)
 

@@ -10,6 +10,7 @@ from outrider_lib_core.settings import WEBHOOK_SECRET
 from outrider_lib_core.webhooks import check_webhook
 
 from . import jobs, quota, snapshots
+from .channel import described
 from .check import read_page
 from .jobs import INLINE, Job
 from .request import CreateRequest
@@ -107,7 +108,7 @@ async def create(call: Call, request: CreateRequest) -> Json:
     first = await _first_reads(call, request)
     async with quota.reserved(call, ids):
         created = [await _store(call, request, url, first.get(url)) for url in request.urls]
-    reply = jobs.listing(created)
+    reply = jobs.listing(await described(call.host, created))
     if request.is_single:
         reply["job"] = reply["jobs"][0]
     if warning := _warning(call, request):

@@ -10,6 +10,13 @@ from .outbox import Change
 
 KIND = "watch"
 INLINE = "inline"
+TIMELINE_CHANGES = 50
+
+
+@dataclass(frozen=True)
+class Problem:
+    name: str
+    message: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class Job:
     """The baseline, with which the next check compares."""
     last_error: str | None = None
     last_change: Change | None = None
+    timeline: Sequence[Change] = ()
+    """The latest changes, newest first, delivered or not. Their snapshots are not pinned."""
     selector_missed: bool = False
     noisy_slots: Sequence[str] = ()
     outbox: Sequence[Change] = ()
@@ -43,6 +52,9 @@ class Job:
         values["outbox"] = [Change(**change) for change in stored.get("outbox", ())]
         if last := stored.get("last_change"):
             values["last_change"] = Change(**{"changed": True} | last)
+            # A job from an older store knows only its last change.
+            timeline = [Change(**change) for change in stored.get("timeline", ())]
+            values["timeline"] = timeline or [values["last_change"]]
         return cls(**values)
 
     @property
@@ -69,12 +81,16 @@ class Job:
         return set(filter(None, needed))
 
     @property
-    def status(self) -> str:
-        if self.paused:
-            return "paused"
-        return "errored" if self.last_error else "active"
+    def problem(self) -> Problem | None:
+        if self.last_error:
+            return Problem("check_failed", self.last_error)
+        if self.delivery_error:
+            return Problem("webhook_failed", f"A change was not delivered. {self.delivery_error}")
+        return None
 
-    def to_reply(self) -> Json:
+    def to_reply(self, channel_problem: Problem | None) -> Json:
+        problem = channel_problem or self.problem
+        status = "errored" if problem else "active"
         reply: Json = {
             "id": self.id,
             "url": self.url,
@@ -83,9 +99,11 @@ class Job:
             "created_at": self.created_at,
             "last_check_at": self.last_check_at,
             "last_content_hash": self.last_content_hash,
-            "last_error": self.last_error,
+            "problem": problem and problem.name,
+            "last_error": problem and problem.message,
             "delivery_error": self.delivery_error,
-            "status": self.status,
+            "status": "paused" if self.paused else status,
+            "channel": self.channel or None,
             "notification": split_credentials(self.notification)[0],
             "staleness_seconds": 0 if self.paused else max(round(time.time() - self.next_at), 0),
             "undelivered": len(self.outbox),
@@ -101,10 +119,10 @@ class Job:
         return {name: value for name, value in reply.items() if value is not None}
 
 
-def listing(listed: Sequence[Job]) -> Json:
+def listing(listed: Sequence[Json]) -> Json:
     """The counts stay when the budget cuts the list."""
-    reply: Json = {"jobs": [job.to_reply() for job in listed], "total": len(listed)}
-    if pending := sum(job.last_content_hash is None for job in listed):
+    reply: Json = {"jobs": list(listed), "total": len(listed)}
+    if pending := sum("baseline_pending" in job for job in listed):
         reply["baselines_pending"] = pending
     return reply
 

@@ -4,7 +4,7 @@ from outrider import SHORT_HASH, Json
 
 from .jobs import INLINE
 
-_BOOKKEEPING = ("created_at", "last_check_at", "last_content_hash")
+_BOOKKEEPING = ("created_at", "last_check_at", "last_content_hash", "channel")
 _HASHES = ("previous_hash", "current_hash")
 
 

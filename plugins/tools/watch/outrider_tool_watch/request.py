@@ -25,11 +25,12 @@ class JobRequest:
     action: Literal["check", "pause", "resume", "delete"]
     job_id: str
     max_tokens_out: int
+    keep_changes: bool
 
 
 @dataclass(frozen=True)
 class ListRequest:
-    pass
+    timeline: bool
 
 
 def _notification(given: str) -> str:
@@ -62,7 +63,12 @@ def parse(arguments: Json) -> CreateRequest | JobRequest | ListRequest:
     if action == "create":
         return _create_request(arguments)
     if action == "list":
-        return ListRequest()
+        return ListRequest(arguments.get("timeline", False))
     if not arguments.get("job_id"):
         raise invalid(f"`{action}` needs a job_id.", "The action `list` shows them.")
-    return JobRequest(action, arguments["job_id"].strip(), arguments.get("max_tokens_out", 10**9))
+    return JobRequest(
+        action,
+        arguments["job_id"].strip(),
+        max_tokens_out=arguments.get("max_tokens_out", 10**9),
+        keep_changes=arguments.get("keep_changes", False),
+    )

@@ -7,6 +7,7 @@ import anyio
 from outrider import Call, Json, count_tokens, require_network
 
 from . import jobs, snapshots
+from .channel import described
 from .check import Outcome, check, with_diff
 from .create import create
 from .jobs import Job
@@ -22,7 +23,7 @@ async def run(call: Call, arguments: Json) -> Json:
     if isinstance(request, CreateRequest):
         return await create(call, request)
     if isinstance(request, ListRequest):
-        return await _list(call)
+        return await _list(call, timeline=request.timeline)
     job = await jobs.load(host, call.owner, request.job_id)
     if request.action == "check":
         return await _check(call, request)
@@ -32,12 +33,17 @@ async def run(call: Call, arguments: Json) -> Json:
             await snapshots.release_unneeded(host, job.owner, job.id)
         return await _list(call)
     job = await jobs.set_paused(host, job, paused=request.action == "pause")
-    return {"jobs": [job.to_reply()]}
+    return {"jobs": await described(host, [job])}
 
 
-async def _list(call: Call) -> Json:
+async def _list(call: Call, *, timeline: bool = False) -> Json:
     stored = await call.host.store.records.values(call.owner, jobs.KIND)
-    return jobs.listing([Job.from_json(value) for value in stored])
+    listed = [Job.from_json(value) for value in stored]
+    replies = await described(call.host, listed)
+    if timeline:
+        for job, reply in zip(listed, replies, strict=True):
+            reply["timeline"] = [change.to_json() for change in job.timeline]
+    return jobs.listing(replies)
 
 
 async def _check(call: Call, request: JobRequest) -> Json:
@@ -46,12 +52,13 @@ async def _check(call: Call, request: JobRequest) -> Json:
     async with leased(call.host, call.owner, request.job_id):
         outcome = await check(call, await jobs.load(call.host, call.owner, request.job_id))
         job = outcome.job
-        if job.has_webhook:
+        if job.has_webhook or request.keep_changes:
             changes = [await _seen(call, outcome, max(budget - _TOKENS_BESIDE_CHANGES, 0))]
-            job = await deliver(call, job)
         else:
             job, changes = await _take_changes(call, outcome, budget)
-    return {"jobs": [job.to_reply()], "changes_since_last": changes}
+        if job.has_webhook:
+            job = await deliver(call, job)
+    return {"jobs": await described(call.host, [job]), "changes_since_last": changes}
 
 
 async def _seen(call: Call, outcome: Outcome, diff_chars: int) -> Json:
