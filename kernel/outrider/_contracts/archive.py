@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from .snapshot import Batch, Filter, Page, Scope
 
@@ -73,6 +73,27 @@ class ArchiveStats:
     """Bytes of markdown."""
     oldest: float | None
     newest: float | None
+
+
+@dataclass(frozen=True)
+class PageUsage:
+    """All that is kept of one address, in any scope or view. Its title and time are the latest."""
+
+    url: str
+    title: str
+    snapshots: int
+    size: int
+    """Bytes of markdown."""
+    fetched_at: float
+
+
+@runtime_checkable
+class MeasuredArchive(Protocol):
+    """An archive may also have this. One that does not is measured by reading its `dump`."""
+
+    async def usage(self, owner: str, prefix: str, after: str = "") -> Batch[PageUsage]:
+        """Return each address that starts with exactly `prefix` and has a snapshot."""
+        ...
 
 
 class Archive(Protocol):

@@ -6,7 +6,20 @@ from pathlib import Path
 
 import pytest
 
-from ... import Address, Archive, Filter, Page, PageDetails, Redirect, Scope, Source, Store, Version
+from ... import (
+    Address,
+    Archive,
+    Filter,
+    MeasuredArchive,
+    Page,
+    PageDetails,
+    PageUsage,
+    Redirect,
+    Scope,
+    Source,
+    Store,
+    Version,
+)
 from .store import StorePart, files_with, whole
 
 MINE, GUEST, SIGNED_IN, ALL = Scope(), Scope("guest"), Scope(access="login"), Filter()
@@ -47,6 +60,19 @@ class ArchiveContract(StorePart):
         assert await archive.pages(MINE, [WEIR.key, DAM.key]) == {WEIR.key: WEIR}
         stats = await archive.stats(MINE)
         assert (stats.urls, stats.snapshots, stats.oldest, stats.newest) == (2, 2, 100, 200)
+
+    async def test_usage_counts_each_snapshot_of_an_address_once(self, archive: Archive) -> None:
+        if not isinstance(archive, MeasuredArchive):
+            pytest.skip("This archive is measured by its dump.")
+        await archive.save(MINE, DAM)
+        await archive.save(MINE, replace(WEIR, fetched_at=400))
+        await archive.save(SIGNED_IN, replace(WEIR, markdown="Mine."))
+        await archive.save(GUEST, kilobyte("guest"))
+        weir = PageUsage(WEIR.url, "Weirs", 3, len(f"{WEIR.markdown}{DAM.markdown}Mine."), 400)
+        pump = PageUsage(PUMP.url, "Pumps", 1, len(PUMP.markdown.encode()), 200)
+        assert set(await whole(partial(archive.usage, "", ""))) == {weir, pump}
+        assert await whole(partial(archive.usage, "", WEIR.url)) == [weir]
+        assert await whole(partial(archive.usage, "", "https://a.test/W")) == []
 
     async def test_a_redirect_has_its_own_lifetime(self, archive: Archive) -> None:
         assert await archive.page(MINE, OLD.url) == replace(WEIR, fresh_until=OLD.fresh_until)

@@ -16,6 +16,7 @@ from outrider import (
     Entry,
     Filter,
     Page,
+    PageUsage,
     Redirect,
     Scope,
     Source,
@@ -194,6 +195,21 @@ class PostgresArchive(Archive):
             lambda row: Address(unescape(row["url"]), unescape(row["target"])),
             "next",
         )
+
+    async def usage(self, owner: str, prefix: str, after: str = "") -> Batch[PageUsage]:
+        sql = f"""select url, title, snapshots, size, seen, encode(place, 'hex') as next from (
+                select distinct on (place) place, url from versions
+                where owner = $1 and place > $3 and starts_with(url, $2)
+                order by place limit {_ADDRESSES}) a,
+            lateral (select title, coalesce(p.fetched_at, v.seen_at) as seen
+                from versions v {_WITH_PAGE} where v.owner = $1 and v.place = a.place
+                order by seen desc limit 1) latest,
+            lateral (select count(*) as snapshots, sum(size) as size from snapshots
+                where id = any (array(
+                    select snapshot from versions where owner = $1 and place = a.place))) kept
+            order by place"""
+        found = await self._fetch(sql, escape(owner), escape(prefix), bytes.fromhex(after))
+        return batch(found, _ADDRESSES, rows.usage_of, "next")
 
     async def remove(self, owner: str, urls: Collection[str]) -> None:
         # In steps, so that the owner's other writers get their turns.

@@ -5,7 +5,7 @@ import zlib
 
 import asyncpg
 
-from outrider import Page, PageDetails, Redirect, Scope, Source, Version
+from outrider import Page, PageDetails, PageUsage, Redirect, Scope, Source, Version
 
 from .columns import digest, escape, unescape
 
@@ -84,3 +84,8 @@ def version_of(row: asyncpg.Record) -> Version:
 def redirect_of(row: asyncpg.Record) -> Redirect:
     view, url, target = (unescape(row[name]) for name in ("view", "url", "target"))
     return Redirect(_scope_of(row), view, url, target, row["fresh_until"])
+
+
+def usage_of(row: asyncpg.Record) -> PageUsage:
+    url, title = unescape(row["url"]), unescape(row["title"])
+    return PageUsage(url, title, row["snapshots"], row["size"], row["seen"])

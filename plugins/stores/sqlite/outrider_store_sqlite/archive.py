@@ -15,6 +15,7 @@ from outrider import (
     Entry,
     Filter,
     Page,
+    PageUsage,
     Redirect,
     Scope,
     Source,
@@ -83,6 +84,9 @@ class SqliteArchive(Archive):
 
     async def addresses(self, owner: str, where: Filter, after: str = "") -> Batch[Address]:
         return await self._database.read(queries.addresses, owner, where, after)
+
+    async def usage(self, owner: str, prefix: str, after: str = "") -> Batch[PageUsage]:
+        return await self._database.read(queries.usage, owner, prefix, after)
 
     async def remove(self, owner: str, urls: Collection[str]) -> None:
         await anyio.to_thread.run_sync(erasure.remove, self._database, owner, urls)

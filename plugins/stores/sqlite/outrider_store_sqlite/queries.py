@@ -16,6 +16,7 @@ from outrider import (
     Filter,
     Page,
     PageDetails,
+    PageUsage,
     Scope,
     Source,
     Version,
@@ -167,6 +168,22 @@ def addresses(db: Connection, owner: str, where: Filter, after: str) -> Batch[Ad
         where (url, target) > (:url, :target) order by url, target limit {_ADDRESSES}"""
     rows = db.execute(sql, _values(Scope(owner), where, url=last_url, target=last_target))
     return batch(rows.fetchall(), _ADDRESSES, lambda row: Address(row[0], row[1]))
+
+
+def usage(db: Connection, owner: str, prefix: str, after: str) -> Batch[PageUsage]:
+    # Beside a lone max(), SQLite takes the other columns from the row that has it.
+    sql = f"""with urls as (
+            select distinct url from versions where owner = :owner
+            and url >= max(:prefix, :after) and url != :after and url < :prefix || char(0x10ffff)
+            order by url limit {_ADDRESSES})
+        select url, title, count(*), sum(size), max(seen), url from (
+            select v.url, v.title, s.size, max(coalesce(p.fetched_at, v.seen_at)) as seen
+            from urls cross join versions v on (v.owner, v.url) = (:owner, urls.url)
+            join snapshots s on s.id = v.snapshot left join pages p on p.id = v.id
+            group by v.url, v.snapshot)
+        group by url order by url"""
+    rows = db.execute(sql, {"owner": owner, "prefix": prefix, "after": after}).fetchall()
+    return batch(rows, _ADDRESSES, lambda row: PageUsage(*row[:-1]))
 
 
 def stats(db: Connection, scope: Scope) -> ArchiveStats:

@@ -6,7 +6,18 @@ from functools import partial
 from pathlib import Path
 
 from outrider import Command, Host, Json, Tool, drop, hookimpl, lazy, shorten
-from outrider.schema import array, choice, flag, integer, mapping, nullable, number, record, text
+from outrider.schema import (
+    array,
+    choice,
+    flag,
+    integer,
+    mapping,
+    nullable,
+    number,
+    record,
+    text,
+    texts,
+)
 
 
 def _render_cleared(reply: Json) -> str:
@@ -61,6 +72,7 @@ CACHE = Tool(
         "stats": flag("Count what is stored."),
         "check_changes": flag("Fetch the matching pages again."),
         "clear": flag("Erase the matching pages."),
+        "urls": texts("With clear: exactly these stored pages.", minItems=1, maxItems=5000),
         "dry_run": flag("With clear: only count."),
         "include_full_markdown": flag("Add each page's text."),
         "use_auth": flag("Look among pages read signed in."),
@@ -112,7 +124,7 @@ CACHE = Tool(
     ],
     lean=lazy("outrider_tool_cache.results:lean"),
     lean_budget=1400,
-    unlisted=("since", "check_changes", "include_full_markdown", "use_auth"),
+    unlisted=("since", "check_changes", "include_full_markdown", "use_auth", "urls"),
     render=_render,
     read_only=False,
     deadline=300,

@@ -60,6 +60,8 @@ async def _choose(call: Call, request: CacheRequest) -> list[Address]:
         batch = await archive.addresses(call.owner, Filter(since=request.since), after)
         chosen += await anyio.to_thread.run_sync(_matching, batch.items, matches)
         after = batch.next
+    if request.urls:
+        chosen = [each for each in chosen if each.url in request.urls and each.url == each.target]
     if not (request.query and chosen):
         return chosen
     urls = await _with_words(call, {address.target for address in chosen}, request.query)

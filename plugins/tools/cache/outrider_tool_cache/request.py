@@ -13,6 +13,7 @@ class CacheRequest:
     query: str
     hybrid: bool
     url_pattern: str
+    urls: frozenset[str]
     since: float | None
     limit: int
     history: str
@@ -31,6 +32,7 @@ class CacheRequest:
             query=arguments.get("query", "").strip(),
             hybrid=arguments["mode"] == "hybrid",
             url_pattern=arguments.get("url_pattern", "").strip(),
+            urls=frozenset(arguments.get("urls", ())),
             since=_moment(arguments.get("since", "").strip()),
             limit=arguments["limit"],
             history=arguments.get("history", ""),
@@ -47,6 +49,8 @@ class CacheRequest:
             request._check_clear()
         elif request.dry_run:
             raise invalid("dry_run is for clear.", "Add clear, or leave dry_run out.")
+        elif request.urls:
+            raise invalid("urls is for clear.", "Narrow a search with url_pattern.")
         return request
 
     def _check_clear(self) -> None:
@@ -55,7 +59,7 @@ class CacheRequest:
             if given:
                 hint = "Nothing was erased. Make two calls; clear takes an address as url_pattern."
                 raise invalid(f"clear cannot be combined with {name}.", hint)
-        if not (self.query or self.url_pattern) and self.since is None:
+        if not (self.query or self.url_pattern or self.urls) and self.since is None:
             hint = "Give url_pattern (`*` for everything), since or query."
             raise invalid("clear needs a filter.", hint)
 
