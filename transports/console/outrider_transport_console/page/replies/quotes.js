@@ -1,0 +1,74 @@
+// Quotes, texts that cite them, and lists of sources.
+
+import { drawDocument, openSnapshot } from "../document.js";
+import { button, el, link } from "../dom.js";
+import { drawExcerpt } from "../markdown.js";
+import { box, facts, heading, list, tools } from "./parts.js";
+
+/** @typedef {import("./parts.js").Json} Json */
+
+/** @param {Json} item A page or a quote. @param {string} [label] */
+export function snapshotButton(item, label = item.source_span ? "Show in the page" : "Open the page") {
+  if (!item.content_hash) return undefined;
+  return button(label, () => openSnapshot(item.content_hash, item.source_span));
+}
+
+/** @param {Json} quote */
+export async function drawQuote(quote) {
+  const markdown = [quote.table_header, quote.excerpt].filter(Boolean).join("\n");
+  return box("quote",
+    facts(quote.section_heading, quote.page ? `page ${quote.page}` : ""),
+    await drawExcerpt(markdown, { url: quote.url }),
+    tools(snapshotButton(quote)),
+  );
+}
+
+/** @param {Json} citation */
+function citeButton(citation) {
+  const label = `[${citation.index}]`;
+  if (!citation.content_hash) return link(citation.link ?? citation.url, label);
+  const open = () => openSnapshot(citation.content_hash, citation.source_span);
+  return button(label, open, { className: "cite", title: `Show this quote in ${citation.title || citation.url}` });
+}
+
+/** @param {Json} citation */
+const addressOf = (citation) => (citation.page ? `${citation.url}#page=${citation.page}` : citation.url);
+
+/** Each page once, with the numbers of its quotes. @param {Json[]} citations */
+function drawSources(citations) {
+  const pages = [...new Set(citations.map(addressOf))].map((url) => citations.filter((each) => addressOf(each) === url));
+  const entries = list(pages, (quotes) => [
+    link(addressOf(quotes[0]), quotes[0].title),
+    " ",
+    quotes.map(citeButton),
+    facts(quotes[0].url, quotes[0].page ? `page ${quotes[0].page}` : ""),
+  ], "sources");
+  return pages.length > 0 && [heading("Sources"), entries];
+}
+
+/** A text in which [N] is one of the reply's citations. @param {string} text @param {Json} reply @param {string} title */
+export async function drawCited(text, reply, title) {
+  /** @type {Json[]} */
+  const evidence = reply.evidence ?? [];
+  /** @type {Json[]} */
+  const citations = (reply.citations ?? []).map((/** @type {Json} */ citation) => ({
+    ...evidence.find((quote) => quote.citation_id === citation.citation_id),
+    ...citation,
+  }));
+  /** @param {number} index */
+  const cite = (index) => {
+    const citation = citations.find((each) => each.index === index);
+    return citation && citeButton(citation);
+  };
+  const lines = citations.map((each) => `- [${each.index}] <${addressOf(each)}>\n`);
+  const appendix = lines.length ? `\n\n## Sources\n\n${lines.join("")}` : "";
+  return [await drawDocument(text, { title, cite, appendix, whole: true }), drawSources(citations)];
+}
+
+/** @param {Json[]} quotes @param {string} url */
+export function drawQuotesOf(quotes, url) {
+  return Promise.all(quotes.filter((quote) => quote.url === url).map(drawQuote));
+}
+
+/** @param {string | undefined} text */
+export const snippet = (text) => text && el("p", { className: "snippet" }, text);
