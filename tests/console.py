@@ -18,7 +18,7 @@ def sign_in(page, token=ADMIN_TOKEN):
 
 def run_tool(page, tool, text="", **options):
     """Run a tool from the bar, with options by their names in its schema. Return its card."""
-    cards = page.locator("#log > .card")
+    cards = page.locator("#log > .slot > .card")
     before = cards.count()
     page.get_by_label("Tool", exact=True).select_option(tool)
     for name, value in options.items():

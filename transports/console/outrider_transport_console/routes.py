@@ -8,7 +8,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from outrider import Host, OutriderError
-from outrider_transport_server.gate import OPEN, admin_token, caller_of
+from outrider_transport_server.gate import OPEN, caller_of
 from outrider_transport_server.replies import error_reply, json_reply
 
 from . import markdown_routes, stored_routes
@@ -49,7 +49,6 @@ def console_routes(host: Host) -> list[Route]:
     paths = sorted(path for path in _PAGE.rglob("*") if path.suffix in _MEDIA_TYPES)
     names = [path.relative_to(_PAGE).as_posix() for path in paths]
     html = _document(names)
-    needs_token = bool(admin_token(host))
 
     async def page(request: Request) -> Response:
         try:
@@ -62,9 +61,7 @@ def console_routes(host: Host) -> list[Route]:
 
     async def caller(request: Request) -> Response:
         who = caller_of(request.scope)
-        return json_reply(
-            {"channel": who.channel, "is_admin": who.is_admin, "needs_token": needs_token}
-        )
+        return json_reply({"channel": who.channel, "is_admin": who.is_admin})
 
     return [
         Route("/", page, name=OPEN),

@@ -19,7 +19,6 @@ export const session = {
   /** @type {string[]} */
   channels: [],
   isAdmin: false,
-  needsToken: false,
   /** What the channel may use. @type {Tool[]} */
   tools: [],
 };
@@ -101,6 +100,6 @@ export async function refreshSession(wanted) {
   const choices = [wanted, session.channel, OWN_CHANNEL];
   const channel = choices.find((name) => name && channels.includes(name)) ?? caller.channel;
   const tools = await api("GET", "/v1/tools", undefined, undefined, channel);
-  Object.assign(session, { channel, channels, tools, isAdmin: caller.is_admin, needsToken: caller.needs_token });
+  Object.assign(session, { channel, channels, tools, isAdmin: caller.is_admin });
   sessionEvents.dispatchEvent(new Event("change"));
 }

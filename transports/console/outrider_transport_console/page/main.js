@@ -82,6 +82,7 @@ function showSignIn(reason) {
   const field = input("Token", { type: "password", autocomplete: "off", required: true });
   const signIn = () => {
     if (!TOKEN_FORM.test(field.value.trim())) return showSignIn(REFUSED);
+    sessionStorage.clear(); // The history of whoever was here before.
     sessionStorage.setItem("token", field.value.trim());
     return start();
   };
