@@ -25,7 +25,7 @@ with Web() as web, server(web) as client, sync_playwright() as driver:
     page = browser.new_page(viewport={"width": 1100, "height": 720})
     page.goto(str(client.base_url))
     page.get_by_role("button", name="Options").click()
-    page.get_by_label("max_results").fill("2")
+    page.get_by_label("Results", exact=True).fill("2")
     page.get_by_role("button", name="Options").click()
     page.get_by_label("Input").fill("When does a partial index help?")
     page.keyboard.press("Enter")

@@ -76,6 +76,8 @@ def test_history_outlasts_a_reload_and_a_change_of_channel(page, server, web):
     expect(page.locator("#welcome")).to_contain_text("2 earlier calls")
     page.get_by_label("Channel").select_option("console")
     page.get_by_role("button", name="Remove").first.click()
+    page.get_by_role("dialog").get_by_role("button", name="Remove").click()
+    expect(page.locator("#log .slot")).to_have_count(1)
     page.reload()
     expect(page.locator("#log .slot")).to_contain_text(["All about dams"])
     expect(page.locator("#log .slot")).to_have_count(1)

@@ -45,7 +45,6 @@ def test_options_have_words_and_show_in_the_bar_and_on_the_card(page, web):
     results = page.get_by_label("Results", exact=True)
     expect(results).to_have_attribute("placeholder", "Default: 5")
     expect(results).to_have_accessible_description("Pages to read.")
-    assert "_" not in page.locator("#options").inner_text().replace("stream_answer", "")
     results.fill("1")
     check_accessibility(page)
     shoot(page, "run-options")
@@ -61,6 +60,28 @@ def test_options_have_words_and_show_in_the_bar_and_on_the_card(page, web):
     page.get_by_role("button", name="Edit").click()
     expect(page.get_by_label("Input")).to_have_value("partial index predicate")
     expect(page.locator("#chips button")).to_have_text(["Results: 1 ×"])
+
+
+def test_no_option_of_any_tool_goes_by_its_raw_name(page):
+    for tool in page.locator("#tool option").all_inner_texts():
+        page.get_by_label("Tool", exact=True).select_option(tool)
+        assert not set("_`") & set("".join(page.locator("#options label").all_text_contents()))
+        assert "" not in page.locator("#options small").all_text_contents(), tool
+
+
+def test_an_error_names_the_option_by_its_label(page, web):
+    card = run_tool(page, "extract", web.origin, schema="{price")
+    expect(card).to_contain_text("“Fields to fill” is not JSON")
+
+
+def test_by_keyboard_a_quote_opens_in_its_page_and_the_focus_comes_back(page, web):
+    publish_manual(web)
+    page.keyboard.type("partial index predicate\n")
+    show = page.get_by_role("button", name="Show in the page").first
+    show.press("Enter")
+    expect(page.locator("dialog mark").last).to_contain_text("satisfy its predicate")
+    page.keyboard.press("Escape")
+    expect(show).to_be_focused()
 
 
 def test_diff_takes_one_address_or_two(page, server, web):

@@ -1,5 +1,7 @@
 // Calls to the server, and who makes them.
 
+import { queue } from "./queue.js";
+
 /**
  * @typedef {object} Tool
  * @property {string} name
@@ -87,8 +89,8 @@ async function createOwnChannel() {
   }
 }
 
-/** Read again who is signed in, the channels and the tools. @param {string | null} [wanted] A channel to change to. */
-export async function refreshSession(wanted) {
+/** @param {string | null} [wanted] */
+async function loadSession(wanted) {
   const caller = await getOutsideChannel("/console/caller");
   /** @type {{id: string}[]} */
   const listed = await getOutsideChannel("/channels");
@@ -103,3 +105,9 @@ export async function refreshSession(wanted) {
   Object.assign(session, { channel, channels, tools, isAdmin: caller.is_admin });
   sessionEvents.dispatchEvent(new Event("change"));
 }
+
+/** So that a slow refresh cannot undo a later change of channel. */
+const inTurn = queue();
+
+/** Read again who is signed in, the channels and the tools. @param {string | null} [wanted] A channel to change to. */
+export const refreshSession = (wanted) => inTurn(() => loadSession(wanted));

@@ -1,7 +1,8 @@
 // Every string becomes a text node here; nothing in the console parses markup.
 
 /** @typedef {Node | string | number | boolean | null | undefined} Leaf */
-/** @typedef {Leaf | readonly Child[]} Child */
+/** @typedef {{readonly [place: number]: Child, length: number}} Children An array; JSDoc refuses `Child[]` here. */
+/** @typedef {Leaf | Children} Child */
 /** @typedef {(event: Event) => unknown} Work */
 
 /**

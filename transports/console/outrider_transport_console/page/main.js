@@ -104,6 +104,17 @@ async function start() {
   }
 }
 
+async function changeChannel() {
+  // Until the change is made, a click would act in the channel that the menu no longer names.
+  byId("main").inert = true;
+  try {
+    await refreshSession(channelMenu.value);
+  } finally {
+    byId("main").inert = false;
+    drawHeader();
+  }
+}
+
 sessionEvents.addEventListener("change", () => {
   sessionStorage.setItem("channel", session.channel);
   if (shown.name !== wantedView().name || shown.channel !== session.channel) showView();
@@ -116,7 +127,7 @@ sessionEvents.addEventListener("refused", () => {
   showSignIn(reason ?? "");
 });
 window.onhashchange = () => shown.name && showView();
-channelMenu.onchange = handling(() => refreshSession(channelMenu.value).finally(drawHeader));
+channelMenu.onchange = handling(changeChannel);
 byId("sign-out").onclick = () => signOut("");
 byId("theme").onclick = () => {
   const { style } = document.documentElement;

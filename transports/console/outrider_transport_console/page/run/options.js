@@ -10,6 +10,15 @@ import { choiceLabel, helpOf, labelOf, TOOLS } from "./wording.js";
 
 /** They shape a reply for a model, or the console sets them itself. */
 const FOR_PROGRAMS = ["detail", "max_tokens_out", "citation_format", "stream", "agent_context", "include_cached", "keep_changes", "timeline", "job_id"];
+/** The schemas do not say so. */
+const ON_BY_DEFAULT = [
+  "search.include_content",
+  "fetch.include_full_markdown",
+  "crawl.include_full_markdown",
+  "crawl.background",
+  "find_similar.include_cache",
+  "find_similar.include_web",
+];
 const SECRET = /secret|^headers$/;
 const INTERVALS = [60, 300, 900, 3600, 21600, 86400, 604800];
 const VALUE_CHARS = 60;
@@ -31,13 +40,16 @@ function drawMenu(name, choices, usual) {
   return el("select", {}, unset, choices.map((value) => el("option", { value: String(value) }, valueLabel(name, value))));
 }
 
+/** Nothing is known of the flags of a plugin's tool. @param {string} tool @param {string} name */
+const usualFlag = (tool, name) => (tool in TOOLS ? ON_BY_DEFAULT.includes(`${tool}.${name}`) : undefined);
+
 /** @param {Tool} tool @param {string} name @returns {Control} */
 function drawControl(tool, name) {
   const schema = tool.input_schema.properties[name];
   if (tool.name === "watch" && name === "interval_seconds") return drawMenu(name, INTERVALS, WATCH_SECONDS);
   if (tool.name === "watch" && name === "action") return drawMenu(name, schema.enum, "create");
   if (schema.enum) return drawMenu(name, schema.enum, schema.default);
-  if (schema.type === "boolean") return drawMenu(name, [true, false], schema.default);
+  if (schema.type === "boolean") return drawMenu(name, [true, false], schema.default ?? usualFlag(tool.name, name));
   if (isTextList(schema)) return el("textarea", { rows: 1, placeholder: "One on each line" });
   if (tool.name === "diff" || schema.contentMediaType) return el("textarea", { rows: 1 });
   if (schema.type === "object" || schema.type === "array") return el("textarea", { rows: 1, placeholder: "JSON" });

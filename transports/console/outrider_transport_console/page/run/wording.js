@@ -50,7 +50,7 @@ const OPTIONS = {
   history: ["Versions of a page", "Its address."],
   html: ["HTML", "Read this in place of an address."],
   ignore_query: ["Ignore what follows “?”"],
-  include_cache: ["Look in stored pages", "On unless you say no."],
+  include_cache: ["Stored pages", "Look among the stored pages."],
   include_content: ["Read the pages", "No gives only the engines' snippets."],
   include_domains: ["Only these sites", "Such as example.com."],
   include_engine_outcomes: ["Each engine's results"],
@@ -59,7 +59,7 @@ const OPTIONS = {
   include_images: ["Images", "Add the addresses of the pages' images."],
   include_patterns: ["Only addresses", "Those that match a regular expression."],
   include_ranking_debug: ["Ranking details", "Add how each page was scored."],
-  include_web: ["Look on the web", "On unless you say no."],
+  include_web: ["The web", "Search the web too."],
   interval_seconds: ["Check", "How often the page is read."],
   limit: ["Results", "The most to list."],
   live: ["Check the live page"],
@@ -105,6 +105,8 @@ const OPTIONS = {
 const VALUES = {
   true: "yes",
   false: "no",
+  answer: "cited answer",
+  stream_answer: "cited answer, with progress",
   fts: "words",
   hybrid: "words and meaning",
   bfs: "nearest pages first",
@@ -124,7 +126,7 @@ export const choiceLabel = (value) => VALUES[String(value)] ?? String(value);
 
 /** Put labels in place of the names of options. @param {Tool} tool @param {string} text */
 export function withLabels(tool, text) {
-  return text.replace(/`(\w+)`|(?<!\S)([a-z]+_\w+)(?=[.,:;]?(?:\s|$))/g, (_, quoted, bare) => {
+  return text.replace(/`(\w+)`|(?<!\S)([a-z]+_\w+|^[a-z]+)(?=[.,:;]?(?:\s|$))/g, (_, quoted, bare) => {
     const name = quoted ?? bare;
     return Object.hasOwn(tool.input_schema.properties, name) ? `“${labelOf(tool.name, name)}”` : name;
   });

@@ -1,7 +1,8 @@
 // The Run view: the channel's earlier calls, above the bar.
 
 import { session, sessionEvents } from "../api.js";
-import { el, quiet } from "../dom.js";
+import { confirmDestroy } from "../dialogs.js";
+import { byId, el, quiet } from "../dom.js";
 import { count } from "../format.js";
 import { Bar } from "../run/bar.js";
 import { startCall, stopCall } from "../run/calls.js";
@@ -26,13 +27,21 @@ async function run(request) {
   return Boolean(entry);
 }
 
+/** @param {Entry} entry */
+function confirmRemove({ request, jobId }) {
+  const kept = jobId ? "Its job is left as it is, under Jobs." : "The pages that it read stay stored.";
+  const what = [el("p", {}, `${request.tool} ${request.text}`), quiet(kept)];
+  return confirmDestroy({ title: "Remove this call from the history?", what, action: "Remove" });
+}
+
 /** @param {Entry} entry @param {boolean} isOpen */
 function addCard(entry, isOpen) {
   const removed = new AbortController();
   const actions = {
     rerun: () => run(entry.request),
     edit: () => bar.fill(entry.request),
-    remove: () => {
+    remove: async () => {
+      if (!(await confirmRemove(entry))) return;
       stopCall(entry);
       remove(entry);
       removed.abort();
@@ -63,7 +72,8 @@ export function show(view, signal) {
   sessionEvents.addEventListener("change", () => bar.refresh(), { signal });
   bar.closeMenu();
   bar.refresh();
-  bar.focus();
+  // The arrow keys step through the channels, and each step shows this view anew.
+  if (document.activeElement !== byId("channel")) bar.focus();
   const own = entries.filter(({ channel }) => channel === session.channel);
   const cards = own.map((entry, place) => addCard(entry, place >= own.length - OPEN_CARDS || entry.state === "running"));
   cards.at(-1)?.scrollIntoView();
