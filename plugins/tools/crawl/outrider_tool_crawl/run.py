@@ -112,7 +112,11 @@ async def _map(crawler: Crawler) -> Json:
     ]
     urls[1:] = await anyio.to_thread.run_sync(lambda: sorted(urls[1:], key=frontier.priority))
     allowed = [url for url in urls[: 2 * most] if await crawler.politeness.allows(url)]
-    return {"urls": allowed[:most], "total_found": len(urls), "crawled": 0}
+    reply: Json = {"urls": allowed[:most], "total_found": len(urls), "crawled": 0}
+    if crawler.errors:
+        accounts = _accounts(crawler)
+        reply |= {name: accounts[name] for name in ("error_counts", "errors")}
+    return reply
 
 
 def _warnings(crawler: Crawler, reply: Json) -> Json:
