@@ -62,7 +62,7 @@ function drawWatchJob(job, isDeleted) {
     pageTitle(job),
     facts(
       job.last_error || job.delivery_error ? "Failing" : words(job.status),
-      `every ${duration(job.interval_seconds)}`,
+      `every ${duration(job.interval_seconds).replace(/^1 (\w+)$/, "$1")}`,
       job.selector && `only ${job.selector}`,
       job.last_check_at ? `last checked on ${dateTime(job.last_check_at)}` : "not checked yet",
       `id ${job.id}`,

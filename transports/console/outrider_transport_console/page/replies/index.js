@@ -39,7 +39,7 @@ const VIEWS = new Map(Object.entries({
   jobs: drawJobs,
 }));
 
-/** A plugin's tool, of which only the fields' names are known. @type {View} */
+/** A plugin's tool, of which only the fields' names are known. @param {Json} reply */
 async function drawUnknown(reply) {
   const { warning, ...fields } = reply;
   if (typeof fields.markdown !== "string") return isBlank(fields) ? empty("Done. The reply is empty.") : drawValue(fields);
@@ -66,8 +66,12 @@ function warningsOf(reply) {
 
 /** @param {string} tool @param {Json} args @param {Json} reply @returns {Promise<Drawn>} */
 async function drawBody(tool, args, reply) {
+  // A finding of verify and a job each have an `error` of their own.
+  if (typeof reply.error === "string" && tool !== "verify" && tool !== "jobs") {
+    return notice("error", reply.error, reply.hint && ` ${reply.hint}`);
+  }
   const view = VIEWS.get(reply.result_of ?? tool);
-  if (!view) return drawUnknown(reply, args);
+  if (!view) return drawUnknown(reply);
   if (reply.job_id && !reply.result_of && tool !== "jobs" && ["queued", "running"].includes(reply.status)) {
     return drawJobState(reply);
   }

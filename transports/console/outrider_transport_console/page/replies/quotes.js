@@ -1,11 +1,16 @@
 // Quotes, texts that cite them, and lists of sources.
 
+import { ApiError } from "../api.js";
+import { showDialog } from "../dialogs.js";
 import { drawDocument, openSnapshot } from "../document.js";
-import { button, el, link } from "../dom.js";
+import { button, el, link, notice } from "../dom.js";
+import { count } from "../format.js";
 import { drawExcerpt } from "../markdown.js";
-import { box, facts, heading, list, tools } from "./parts.js";
+import { box, facts, fold, heading, list, tools } from "./parts.js";
 
 /** @typedef {import("./parts.js").Json} Json */
+
+const QUOTES_SHOWN = 2;
 
 /** @param {Json} item A page or a quote. @param {string} [label] */
 export function snapshotButton(item, label = item.source_span ? "Show in the page" : "Open the page") {
@@ -23,11 +28,25 @@ export async function drawQuote(quote) {
   );
 }
 
+/** The reply still has the quote when its snapshot is gone. @param {Json} citation */
+async function openCitation(citation) {
+  try {
+    await openSnapshot(citation.content_hash, citation.source_span);
+  } catch (error) {
+    if (!(error instanceof ApiError && error.reason === "cache_miss" && citation.excerpt)) throw error;
+    showDialog(citation.title || citation.url, box("reply",
+      notice("warning", "The page is not stored, so only the quote is shown."),
+      facts(link(citation.link ?? citation.url, citation.url)),
+      await drawQuote({ ...citation, content_hash: undefined }),
+    ));
+  }
+}
+
 /** @param {Json} citation */
 function citeButton(citation) {
   const label = `[${citation.index}]`;
   if (!citation.content_hash) return link(citation.link ?? citation.url, label);
-  const open = () => openSnapshot(citation.content_hash, citation.source_span);
+  const open = () => openCitation(citation);
   return button(label, open, { className: "cite", title: `Show this quote in ${citation.title || citation.url}` });
 }
 
@@ -65,9 +84,13 @@ export async function drawCited(text, reply, title) {
   return [await drawDocument(text, { title, cite, appendix, whole: true }), drawSources(citations)];
 }
 
-/** @param {Json[]} quotes @param {string} url */
-export function drawQuotesOf(quotes, url) {
-  return Promise.all(quotes.filter((quote) => quote.url === url).map(drawQuote));
+/** The best quotes, and the others behind a fold. @param {Json[]} quotes */
+export async function drawQuotes(quotes) {
+  const others = quotes.slice(QUOTES_SHOWN);
+  return [
+    await Promise.all(quotes.slice(0, QUOTES_SHOWN).map(drawQuote)),
+    others.length > 0 && fold(count(others.length, "more quote"), () => Promise.all(others.map(drawQuote))),
+  ];
 }
 
 /** @param {string | undefined} text */

@@ -6,6 +6,7 @@ import { drawFailures } from "./crawl.js";
 import { drawFields } from "./extract.js";
 import { facts, fold, list, words } from "./parts.js";
 import { drawCited } from "./quotes.js";
+import { drawTable } from "./values.js";
 
 /** @typedef {import("./parts.js").Json} Json */
 
@@ -29,6 +30,14 @@ function drawWork(reply) {
   ];
 }
 
+/** A column for each side of a comparison. @param {Record<string, Json[]>} sides */
+function drawSides(sides) {
+  const columns = Object.entries(sides);
+  const length = Math.max(0, ...columns.map(([, claims]) => claims.length));
+  const rows = Array.from({ length }, (_, row) => Object.fromEntries(columns.map(([side, claims]) => [side, claims[row]?.text])));
+  return length > 0 && fold("Side by side", () => drawTable(Object.keys(sides), rows, "comparison"));
+}
+
 /** @param {Json} reply @param {Json} args */
 export async function drawReport(reply, args) {
   const text = reply.report ?? reply.result;
@@ -36,6 +45,7 @@ export async function drawReport(reply, args) {
   return [
     data !== undefined && drawFields(data, reply.provenance),
     typeof text === "string" && (await drawCited(text, reply, args.question ?? args.prompt ?? "report")),
+    drawSides(reply.brief?.sections?.comparison?.side_by_side ?? {}),
     drawWork(reply),
   ];
 }

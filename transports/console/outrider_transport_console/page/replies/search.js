@@ -5,7 +5,7 @@ import { el, link, notice } from "../dom.js";
 import { bytes, count, dateTime } from "../format.js";
 import { drawChanges } from "./changes.js";
 import { box, empty, facts, fold, heading, list, pageTitle } from "./parts.js";
-import { drawCited, drawQuote, drawQuotesOf, snapshotButton, snippet } from "./quotes.js";
+import { drawCited, drawQuote, drawQuotes, snapshotButton, snippet } from "./quotes.js";
 import { drawValue } from "./values.js";
 
 /** @typedef {import("./parts.js").Json} Json */
@@ -15,7 +15,7 @@ const MEGABYTE = 2 ** 20;
 /** @param {Json} result @param {Json[]} evidence */
 async function drawResult(result, evidence) {
   const { url, title } = result;
-  const quotes = await drawQuotesOf(result.excerpt ? [result] : (result.quotes ?? evidence), url);
+  const quotes = result.excerpt ? [result] : (result.quotes ?? evidence.filter((quote) => quote.url === url));
   const text = result.markdown_content || result.markdown;
   return box("found",
     pageTitle(result),
@@ -28,7 +28,7 @@ async function drawResult(result, evidence) {
       result.width ? `${result.width} × ${result.height}` : "",
     ),
     result.fetch_failed && notice("warning", `Not read: ${result.fetch_failed.replaceAll("_", " ")}`),
-    quotes.length ? quotes : [result.snippet !== title && snippet(result.snippet), snapshotButton(result)],
+    quotes.length ? await drawQuotes(quotes) : [result.snippet !== title && snippet(result.snippet), snapshotButton(result)],
     text && fold(result.content_truncated ? "The start of the page" : "Text", () => drawDocument(text, { url, title })),
   );
 }
