@@ -232,6 +232,28 @@ async def test_another_process_cancels_a_crawl(server, make_host, web):
     assert 2 < result["total"] <= count + 1 and "wades" in result["pages"][1]["markdown"]
 
 
+@pytest.mark.parametrize("ends_unaware", [False, True])
+async def test_a_cancelled_crawl_keeps_its_pages_and_errors(server, web, ends_unaware):
+    release = threading.Event()
+    links = '<a href="/cut/gone">Gone</a> <a href="/cut/slow">Slow</a>'
+    seed = web.add("/cut/", f"<main><p>{'A heron wades. ' * 30}</p>{links}</main>")
+    web.add("/cut/slow", lambda _: release.wait(20) and f"<p>{'A crane waits. ' * 30}")
+    job = await call(server, "crawl", url=seed, background=True)
+
+    async def has_an_error():
+        return (await jobs(server, "status", job))["counts"].get("errors")
+
+    await until(has_an_error)
+    await jobs(server, "cancel", job)
+    if ends_unaware:
+        release.set()
+        await anyio.sleep(1.5)
+    errors, result = await jobs(server, "errors", job), await jobs(server, "result", job)
+    release.set()
+    assert errors["errors"] == [{"url": f"{seed}gone", "error_reason": "http_404"}]
+    assert result["pages"][0]["url"] == seed
+
+
 async def test_a_slow_crawl_becomes_a_job_and_reads_no_page_again(make_host, web):
     seed, _, reads = site(web, 12)
     async with make_host(crawl_delay_ms=250, jobs_after_seconds=2) as host:

@@ -17,7 +17,7 @@ from .reader import FATAL, Reader
 from .request import CrawlRequest
 
 _AT_ONCE = 6
-_SKIPS = (
+SKIPS = (
     "duplicate",
     "robots",
     "other_site",
@@ -99,7 +99,7 @@ class Crawler:
         elif outcome.stored_as:
             await self.evictions.note(outcome.stored_as, outcome.evicted)
             self.frontier.skipped[url] = "evicted"
-        elif outcome.reason in _SKIPS:
+        elif outcome.reason in SKIPS:
             self.frontier.skipped[url] = outcome.reason
             if self.follows_links and (outcome.links or outcome.next_url):
                 await self.frontier.follow(url, outcome.links, outcome.next_url)

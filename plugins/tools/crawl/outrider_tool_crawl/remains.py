@@ -3,6 +3,7 @@
 from outrider import Call, Json
 from outrider_lib_core.pages import PageRequest, scope_for
 
+from .crawler import SKIPS
 from .journal import Journal
 
 
@@ -15,4 +16,9 @@ async def so_far(call: Call, arguments: Json) -> Json:
         if url and (page := await call.host.store.archive.page(scope, url)):
             text = {"markdown": page.markdown, "content_hash": page.content_hash}
             pages.append({"url": page.url, "title": page.title} | text)
-    return {"crawled": len(pages), "pages": pages}
+    errors = [
+        {"url": each.url, "error_reason": each.reason}
+        for each in journal.outcomes.values()
+        if not each.stored_as and each.reason not in SKIPS
+    ]
+    return {"crawled": len(pages), "pages": pages, "errors": errors}

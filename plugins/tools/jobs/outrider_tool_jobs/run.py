@@ -52,6 +52,9 @@ async def _result(call: Call, job: State) -> Result | None:
     result = await results.read(host, job)
     if job.status == "done" or (result and result.is_partial):
         return result
+    if result and job.status == "cancelled":
+        # It finished before it noticed, so `so_far` has nothing left to read.
+        return result
     background = host.tool(job.tool).background
     if not (background and background.so_far and job.started_at):
         return None
