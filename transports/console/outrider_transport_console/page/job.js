@@ -1,15 +1,15 @@
 // The live card of one job.
 
 import { callTool, session } from "./api.js";
-import { el, nodes, notice } from "./dom.js";
-import { drawResult, ownReply } from "./jobs/parts.js";
+import { el } from "./dom.js";
+import { ROWS, withoutAdvice } from "./jobs/parts.js";
 import { poll } from "./jobs/poll.js";
 import { drawStatus, hasEnded } from "./jobs/status.js";
 
 /**
- * Follow a job until it ends or `signal` aborts. Then the card shows its result, in parts.
+ * Follow a job until it ends or `signal` aborts.
  * @param {string} jobId @param {AbortSignal} signal
- * @param {(reply: any) => unknown} [onResult] Takes the tool's reply, which the card then leaves out.
+ * @param {(reply: any) => unknown} onResult Takes the first part of its result, if it has one.
  * @param {string} [channel] In which the job was started.
  */
 export function drawJob(jobId, signal, onResult, channel = session.channel) {
@@ -17,25 +17,16 @@ export function drawJob(jobId, signal, onResult, channel = session.channel) {
   const ask = (args) => callTool("jobs", { job_id: jobId, ...args }, signal, channel);
   const status = drawStatus(ask);
   const trouble = el("div");
-  const result = el("div");
-
-  /** @param {(reply: any) => unknown} take */
-  async function handOver(take) {
-    const reply = await ask({ action: "result" });
-    const more = reply.next_cursor && notice("info", "This is the first part. ", el("a", { href: "#jobs" }, "Jobs"), " has all of it.");
-    result.replaceChildren(...nodes([more]));
-    if (reply.result_of) await take(ownReply(reply));
-  }
 
   async function look() {
     const job = await ask({ action: "status" });
     status.update(job);
     if (!hasEnded(job)) return false;
-    if (onResult) await handOver(onResult);
-    else result.replaceChildren(await drawResult(ask, {}));
+    const reply = await ask({ action: "result", limit: ROWS });
+    if (reply.result_of) await onResult(withoutAdvice(reply));
     return true;
   }
 
   poll(look, signal, trouble);
-  return el("div", {}, trouble, status.node, result);
+  return el("div", {}, trouble, status.node);
 }

@@ -1,13 +1,13 @@
 // The channels, and the defaults for new ones.
 
-import { OWN_CHANNEL, refreshSession, session } from "../api.js";
+import { OWN_CHANNEL, refreshSession, session, token } from "../api.js";
 import { showDialog } from "../dialogs.js";
-import { button, card, el, form, input, item, notice, pre, quiet, row } from "../dom.js";
+import { button, card, el, form, input, item, notice, pre, quiet, row, showFailure } from "../dom.js";
 import { copyButton } from "../files.js";
 import { drawSwitches, switchChannel } from "../toggles.js";
 import { drawLimit } from "./limit.js";
 import { keyedList } from "../list.js";
-import { confirmDelete, confirmRevoke, confirmToken } from "./questions.js";
+import { confirmDelete, confirmRevoke, confirmToken, usageOf } from "./questions.js";
 import { request } from "./request.js";
 
 /**
@@ -26,10 +26,17 @@ export function drawDefaults({ categories, default_tools, web_tools_rate_limit }
   );
 }
 
-/** @param {string} id @param {string} token */
-function showToken(id, token) {
+/** @param {string} id @param {string} secret */
+function showToken(id, secret) {
   const warning = notice("warning", "Copy it now: it is shown only once.");
-  showDialog(`The token of ${id}`, warning, pre(token), row(copyButton(token))).classList.add("question");
+  showDialog(`The token of ${id}`, warning, pre(secret), row(copyButton(secret))).classList.add("question");
+}
+
+function drawOwnNote() {
+  const note = el("div", {}, quiet("Your own channel in this console. It gets no token, which would hide your pages and watches from you."));
+  const apart = "This channel was given a token, so it does not see your pages and watches. Delete it, and a new one that sees them takes its place.";
+  usageOf(OWN_CHANNEL).then((usage) => usage.has_own_data && note.replaceChildren(notice("warning", apart)), showFailure);
+  return note;
 }
 
 /** @param {Channel} channel @param {string[]} categories @param {() => Promise<void>} reload */
@@ -58,12 +65,12 @@ function drawChannel({ id, tools, web_tools_rate_limit }, categories, reload) {
   }
 
   const badge = el("span", { className: "badge" }, "Has a token");
-  const issue = button("Issue token", issueToken, { hidden: isOwn || !session.needsToken });
+  const issue = button("Issue token", issueToken, { hidden: isOwn || !token() });
   const revoke = button("Revoke token", revokeToken);
   const actions = row(issue, revoke, button("Delete", remove, { className: "danger" }));
   const node = item(
     row(el("div", { className: "grow" }, el("h3", {}, id), " ", badge), actions),
-    isOwn && quiet("Your own channel in this console. It gets no token, which would hide your pages and watches from you."),
+    isOwn && drawOwnNote(),
     el("fieldset", { ariaLabel: `Tools of ${id}` }, drawSwitches(categories, tools, (change) => switchChannel(id, change))),
     drawLimit(web_tools_rate_limit, (limit) => request("PATCH", path, { web_tools_rate_limit: limit })),
   );
@@ -100,7 +107,7 @@ export function drawChannels(first, categories) {
   return card(
     "Channels",
     quiet("A channel gives one chat or client its own tools and rate limit. With a token it also has its own pages and watches."),
-    !session.needsToken && quiet("To issue tokens, give the server one first: run ", el("code", {}, "outrider config set api_token TOKEN"), " and restart it."),
+    !token() && quiet("To issue tokens, give the server one first: run ", el("code", {}, "outrider config set api_token TOKEN"), " and restart it."),
     form("Create", create, name),
     list.node,
   );

@@ -19,7 +19,7 @@ import { request } from "./request.js";
 const HOLDER_LOSES = "Whoever holds the present token is locked out at once, and their running calls and jobs stop.";
 
 /** @param {string} id @returns {Promise<Usage>} */
-const usageOf = (id) => request("GET", `/channels/${id}/usage`);
+export const usageOf = (id) => request("GET", `/channels/${id}/usage`);
 /** @param {number} number */
 const watches = (number) => count(number, "watch", "watches");
 /** @param {...(string | false)} texts */

@@ -2,13 +2,14 @@
 
 import { button, el, link, nodes, quiet, row } from "../dom.js";
 import { count } from "../format.js";
+import { drawReply } from "../replies/index.js";
 
 /**
  * @typedef {(args: Record<string, unknown>) => Promise<any>} Ask Calls `jobs` about one job.
  * @typedef {{url: string, error_reason: string, error?: string}} Failure
  */
 
-const ROWS = 20;
+export const ROWS = 20;
 /** @type {Record<string, string>} */
 const REASONS = {
   http_401: "It needs a login",
@@ -71,16 +72,15 @@ export function drawErrors(ask) {
   });
 }
 
-/** @param {Ask} ask @param {Record<string, unknown>} args What is known of the call's arguments. */
-export async function drawResult(ask, args) {
-  const { drawReply } = await import("../replies/index.js");
-  return drawParts(ask, "result", async (reply) => {
+/** @param {Ask} ask */
+export function drawResult(ask) {
+  return drawParts(ask, "result", async ({ next_cursor, ...reply }) => {
     if (!reply.result_of) return quiet("It stopped before it had a result. Any pages that it read are in the cache.");
-    return drawReply(reply.result_of, args, ownReply(reply));
+    return drawReply(reply.result_of, {}, withoutAdvice(reply));
   });
 }
 
-/** The tool's reply, without what `jobs` adds for a program. @param {Record<string, any>} result */
-export function ownReply({ job_id, status, result_of, next_cursor, total, hint, ...reply }) {
-  return status === "done" && hint ? { ...reply, hint } : reply;
+/** A partial result's hint tells a program to ask for the status, which the card shows. @param {Record<string, any>} result */
+export function withoutAdvice({ hint, ...reply }) {
+  return reply.status === "done" && hint ? { ...reply, hint } : reply;
 }

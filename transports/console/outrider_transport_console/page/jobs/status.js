@@ -37,9 +37,10 @@ const NOUNS = { pages: "page", errors: "error" };
 export const hasEnded = (job) => job.finished_at !== undefined;
 
 /** @param {Job} job */
-function figures({ counts, progress }) {
+function figures({ counts, progress, finished_at }) {
   const shown = Object.entries(counts).filter(([name, number]) => number || name === "pages");
-  const words = shown.map(([name, number]) => (NOUNS[name] ? count(number, NOUNS[name]) : `${count(number)} ${name}`));
+  const label = (/** @type {string} */ name) => (finished_at && name === "queued" ? "not read" : name);
+  const words = shown.map(([name, number]) => (NOUNS[name] ? count(number, NOUNS[name]) : `${count(number)} ${label(name)}`));
   return words.join(", ") || (progress?.message ?? "");
 }
 
@@ -110,15 +111,14 @@ export function drawStatus(ask, ...controls) {
     warnings.replaceChildren(...drawWarnings(job));
     const hasCounts = Object.keys(job.counts).length > 0;
     // The last step of a report, such as "Writing", says nothing once it is over.
-    counts.textContent = isOver && !hasCounts && job.tool !== "fetch" ? "" : figures(job);
+    counts.textContent = isOver && !hasCounts ? "" : figures(job);
     when.textContent = times(job);
     const { done = 0, total } = job.progress ?? {};
     if (total) Object.assign(bar, { max: total, value: done });
     if (isOver && document.activeElement === cancel) node.focus({ preventScroll: true });
     cancel.hidden = isOver;
     bar.classList.toggle("ended", isOver);
-    // A `fetch` keeps no count of its errors.
-    errors.control.hidden = !isOver || !(job.counts.errors || job.tool === "fetch");
+    errors.control.hidden = !isOver || !job.counts.errors;
   }
   return { node, update };
 }

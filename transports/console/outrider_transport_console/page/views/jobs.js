@@ -16,7 +16,7 @@ const ROWS = 20;
 function drawRow({ id, tool, subject }, signal) {
   /** @type {import("../jobs/parts.js").Ask} */
   const ask = (args) => callTool("jobs", { job_id: id, ...args }, signal);
-  const result = disclosure("Result", () => drawResult(ask, {}));
+  const result = disclosure("Result", () => drawResult(ask));
   const status = drawStatus(ask, result.control);
   const node = card([el("span", { className: "badge" }, tool), " ", subject], status.node, result.panel);
   /** @param {Row} job */
