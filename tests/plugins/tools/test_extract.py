@@ -211,3 +211,10 @@ async def test_selector_structured_and_brand(extract, host, web):
         ["Inter"],
     )
     assert (brand["favicon_url"], brand.get("logo_url")) == (f"{web.origin}/i.png", None)
+
+
+async def test_a_bare_year_is_no_date(host):
+    table = "<title>Levels</title><table><tr><th>Gauge<th>2024<tr><td>Marlow<td>2.5</table>"
+    assert "date" not in (await host.call("extract", {"html": table}))["data"]
+    dated = f'<meta property="article:published_time" content="2024-01-01">{table}'
+    assert (await host.call("extract", {"html": dated}))["data"]["date"] == "2024-01-01"

@@ -34,8 +34,12 @@ def metadata(source: Source) -> Json:
     import trafilatura
 
     found = read_metadata(source.served, source.base)
+    html, address = source.served.html or "", source.address or None
     dates = {"extensive_search": True, "original_date": True}
-    read = trafilatura.extract_metadata(source.served.html or "", source.address or None, dates)
+    read = trafilatura.extract_metadata(html, address, dates)
+    if (read.date or "").endswith("-01-01"):
+        # The extensive search makes a date of any year that it finds.
+        read = trafilatura.extract_metadata(html, address, dates | {"extensive_search": False})
     declared = re.match(r"\d{4}-\d\d-\d\d", found.get("date", ""))
     found |= present(
         {
