@@ -366,6 +366,7 @@ class CacheOptions(TypedDict, total=False):
     stats: bool
     check_changes: bool
     clear: bool
+    urls: Sequence[str]
     dry_run: bool
     include_full_markdown: bool
     use_auth: bool
@@ -682,6 +683,8 @@ class WatchOptions(TypedDict, total=False):
     notification: str
     webhook_secret: str
     job_id: str
+    keep_changes: bool
+    timeline: bool
     detail: Literal["lean", "full"]
     max_tokens_out: int
 
@@ -692,25 +695,7 @@ class WatchReplyJobLastChange(TypedDict, total=False):
     detected_at: int
 
 
-class WatchReplyJob(TypedDict, total=False):
-    id: str
-    url: str
-    interval_seconds: int
-    selector: str
-    status: Literal["active", "paused", "errored"]
-    notification: str
-    created_at: int
-    last_check_at: int
-    last_content_hash: str
-    baseline_pending: bool
-    staleness_seconds: int
-    last_error: str
-    undelivered: int
-    delivery_error: str
-    last_change: WatchReplyJobLastChange
-
-
-class WatchReplyChangesSinceLast(TypedDict, total=False):
+class WatchReplyJobTimeline(TypedDict, total=False):
     url: str
     changed: bool
     previous_hash: str
@@ -725,12 +710,33 @@ class WatchReplyChangesSinceLast(TypedDict, total=False):
     error_reason: str
 
 
+class WatchReplyJob(TypedDict, total=False):
+    id: str
+    url: str
+    interval_seconds: int
+    selector: str
+    status: Literal["active", "paused", "errored"]
+    problem: Literal["check_failed", "webhook_failed", "web_off", "monitor_off", "channel_missing"]
+    channel: str
+    notification: str
+    created_at: int
+    last_check_at: int
+    last_content_hash: str
+    baseline_pending: bool
+    staleness_seconds: int
+    last_error: str
+    undelivered: int
+    delivery_error: str
+    last_change: WatchReplyJobLastChange
+    timeline: list[WatchReplyJobTimeline]
+
+
 class WatchReply(TypedDict, total=False):
     jobs: list[WatchReplyJob]
     total: int
     baselines_pending: int
     job: WatchReplyJob
-    changes_since_last: list[WatchReplyChangesSinceLast]
+    changes_since_last: list[WatchReplyJobTimeline]
     warning: str
     truncated: bool
     cut: list[str]
