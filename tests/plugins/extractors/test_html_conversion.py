@@ -140,3 +140,13 @@ def test_a_list_of_any_type_is_a_list_in_markdown(kind, start, items):
     rendered = MarkdownIt().render(markdown)
     assert rendered.count("<li>") == items
     assert "<code>" not in rendered
+
+
+def test_a_pager_that_is_a_table_is_left_out():
+    pager = (
+        '<div class="navheader"><table><tr><th colspan="3">9.4. Weirs<tr><td><a href="a">Prev</a>'
+        '<th>Chapter 9. Rivers<td><a href="b">Next</a></table></div>'
+    )
+    rows = "".join(f"<tr><td>Weir {n}<td>It raises the river by {n} metres." for n in range(30))
+    html = f"{pager}<h2>9.4. Weirs</h2><table><tr><th>Name<th>Effect{rows}</table>"
+    assert convert(html, "https://a.test/", View()).markdown.startswith("## 9.4. Weirs\n\n| Name")

@@ -47,6 +47,9 @@ def decide(
     # A consent dialog can hold more text than the short page behind it.
     if size[in_body].sum() > _SMALL_CHARS:
         chance = np.where([regions[block.box] == "dialogs" for block in blocks], 0, chance)
+    # Tables are mostly content, so the classifier also takes a pager that is laid out as one.
+    is_navigation = np.array([regions[block.box] == "navigation" for block in blocks])
+    chance = np.where(is_navigation & (kind == "table"), 0, chance)
     kept = _likeliest(np.where(size > 0, chance, 0), size) & (size > 0)
     body = _body(boxes, layout, kept, size)
     is_manual = _is_manual(blocks, kept)

@@ -8,7 +8,7 @@ from .blocks import Box
 
 _BY_TAG = {"nav": "navigation", "footer": "footer", "dialog": "dialogs"}
 _BY_NAME = re.compile(
-    r"(?<![a-z])(?:(?P<navigation>navigation|navbar|breadcrumbs?)|(?P<footer>contentinfo)"
+    r"(?<![a-z])(?:(?P<navigation>navigation|nav(?:bar|header|footer)|breadcrumbs?)|(?P<footer>contentinfo)"
     r"|(?P<dialogs>dialog|alertdialog|(?:cookie|consent|gdpr)[-_]?(?:banner|bar|notice|consent|popup))|(?P<comments>comments|comment-list)"
     r"|(?P<sidebar>complementary|sidebar))(?![a-z_-])"
 )
