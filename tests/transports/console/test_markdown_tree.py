@@ -74,3 +74,8 @@ def test_a_long_text_is_cut_into_parts_that_read_alone(opening, line, tag):
     assert all(one.end == other.start for one, other in pairwise(cut))
     assert max(part.end - part.start for part in cut) <= 3 * PART_CHARS
     assert {node["tag"] for node in tree(markdown, cut[1], None)} == {tag}
+
+
+@pytest.mark.parametrize("before", ["Term\n", "Term\n\n", "Term\n: sense\n", "> a\n> ", "~~~ c\n"])
+def test_a_tilde_opens_no_definition(before):
+    assert "~ [expr] + [expr]" in text_of(whole(f"{before}~ [expr] + [expr]"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 
@@ -22,13 +23,27 @@ _TASK = re.compile(r"\[([ xX])\] ")
 _WORD = re.compile(r"[^\s|]+|.", re.S)
 _DESTINATION = re.compile(r"\]\((?:<[^<>\n]*>)?(?:\\.|[^()\\]|\([^()]*\))*+\)")
 _DEEPEST_SCRIPT = 50
+_LONE_TILDE = re.compile(r"(?<!~)~(?=[ \t])")
+# The parser has replaced each NUL of the source by the time this one stands in.
+_HIDDEN_TILDE = "\0"
+
+
+def _hide_tildes(state: StateCore) -> None:
+    """The plugin for definitions takes "~ " for a marker, as it does ": ", and has no option."""
+    state.src = _LONE_TILDE.sub(_HIDDEN_TILDE, state.src)
+
+
+def _restore_tildes(state: StateCore) -> None:
+    for token in state.tokens:
+        token.content = token.content.replace(_HIDDEN_TILDE, "~")
 
 
 def _parser(*without: str) -> MarkdownIt:
+    parser = MarkdownIt("js-default").use(deflist_plugin)
+    parser.core.ruler.before("block", "hide_tildes", _hide_tildes)
+    parser.core.ruler.after("block", "restore_tildes", _restore_tildes)
     # With references, a line such as "[1]: see" would vanish and turn each [1] into a link.
-    return (
-        MarkdownIt("js-default").use(deflist_plugin).disable(["reference", "text_join", *without])
-    )
+    return parser.disable(["reference", "text_join", *without])
 
 
 _DOCUMENTS = _parser()
