@@ -50,12 +50,16 @@ def test_a_crawl_is_followed_through_a_reload_and_cancelled_after_asking(page, s
     card.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("dialog")).to_contain_text("2 pages, 1 error")
     assert status(server, job_id)["status"] == "running"
+    expect(page.get_by_role("button", name="Keep running")).to_be_focused()
     page.get_by_role("button", name="Stop job").click()
     expect(card).to_contain_text("Cancelled")
     card.get_by_role("button", name="Errors").click()
     expect(card.locator(".job-errors li")).to_have_text([f"{url}goneNot found (404)"])
     card.get_by_role("button", name="Result").click()
     expect(card).to_contain_text("Weirs")
+    expect(card).to_contain_text("Read 2 pages")
+    assert card.inner_text().count("2 pages") == 1
+    expect(card).not_to_contain_text("not read")
     release.set()
     assert polls_in_a_while(page) == []
     check_accessibility(page)
@@ -76,6 +80,7 @@ def test_a_long_result_comes_in_pages_and_stays_text(page, server, web):
     card.get_by_role("button", name="Next").click()
     expect(card).to_contain_text("21 to 23 of 23")
     expect(card).to_contain_text("Part 22")
+    expect(card).not_to_contain_text("Read 3 of 3")
     assert page.locator("img").count() == 0
     shoot(page, "jobs-result")
     card.get_by_role("button", name="Previous").click()

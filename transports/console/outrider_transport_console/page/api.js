@@ -67,7 +67,7 @@ export async function api(method, path, body, signal, channel = session.channel)
     sessionEvents.dispatchEvent(new Event("refused"));
     throw new DOMException("The sign-in form says why.", "AbortError");
   }
-  throw new ApiError(reply.error, { hint: reply.hint ?? "", status, reason: reply.error_reason });
+  throw new ApiError(reply.error, { hint: (reply.hint ?? "").replace("web_tools_rate_limit", "“Web calls a minute” in Admin"), status, reason: reply.error_reason });
 }
 
 /** @param {string} name @param {Record<string, unknown>} args @param {AbortSignal} [signal] @param {string} [channel] */

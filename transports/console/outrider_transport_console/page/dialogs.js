@@ -15,12 +15,12 @@ export function showDialog(title, ...children) {
 }
 
 /**
- * Say what would be lost, and ask. Cancel has the focus.
- * @param {{title: string, what: Child, action: string}} question `action` labels the button that agrees.
+ * Say what would be lost, and ask. The refusal has the focus.
+ * @param {{title: string, what: Child, action: string, refusal?: string}} question `action` and `refusal` label the buttons.
  * @returns {Promise<boolean>} Whether the person agreed.
  */
-export function confirmDestroy({ title, what, action }) {
-  const cancel = button("Cancel", () => dialog.close());
+export function confirmDestroy({ title, what, action, refusal = "Cancel" }) {
+  const cancel = button(refusal, () => dialog.close());
   const agree = button(action, () => dialog.close("agreed"), { className: "danger" });
   const dialog = showDialog(title, el("div", { className: "what" }, what), row(cancel, agree));
   dialog.className = "question";

@@ -27,7 +27,7 @@ const paragraphs = (...texts) => texts.map((text) => text && el("p", {}, text));
 
 /** @param {Usage} usage */
 function drawUsage(usage) {
-  const pages = `${count(usage.pages, "page")} (${count(usage.snapshots, "version")}, ${bytes(usage.bytes)})`;
+  const pages = `${count(usage.pages, "page")} (${count(usage.snapshots, "snapshot")}, ${bytes(usage.bytes)})`;
   return el("ul", {}, [pages, watches(usage.watches), count(usage.jobs, "job")].map((line) => el("li", {}, line)));
 }
 

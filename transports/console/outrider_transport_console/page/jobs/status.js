@@ -37,11 +37,14 @@ const NOUNS = { pages: "page", errors: "error" };
 export const hasEnded = (job) => job.finished_at !== undefined;
 
 /** @param {Job} job */
-function figures({ counts, progress, finished_at }) {
-  const shown = Object.entries(counts).filter(([name, number]) => number || name === "pages");
+function figures({ tool, status, counts, progress, finished_at }) {
+  // A cancelled crawl's last report lags behind what it stored. Its result has the true count.
+  const isStale = (/** @type {string} */ name) => tool === "crawl" && status === "cancelled" && name !== "errors";
+  const shown = Object.entries(counts).filter(([name, number]) => (number || name === "pages") && !isStale(name));
   const label = (/** @type {string} */ name) => (finished_at && name === "queued" ? "not read" : name);
   const words = shown.map(([name, number]) => (NOUNS[name] ? count(number, NOUNS[name]) : `${count(number)} ${label(name)}`));
-  return words.join(", ") || (progress?.message ?? "");
+  // The last step of a report, such as "Writing", says nothing once it is over.
+  return words.join(", ") || (finished_at ? "" : (progress?.message ?? ""));
 }
 
 /** @param {Job} job */
@@ -97,7 +100,8 @@ export function drawStatus(ask, ...controls) {
       figures(shown) && el("p", {}, `So far: ${figures(shown)}.`),
       el("p", {}, "It cannot be resumed. The pages that it has stored stay."),
     ];
-    if (await confirmDestroy({ title: "Stop this job?", what, action: "Stop job" })) update(await ask({ action: "cancel" }));
+    const question = { title: "Stop this job?", what, action: "Stop job", refusal: "Keep running" };
+    if (await confirmDestroy(question)) update(await ask({ action: "cancel" }));
   }
 
   /** @param {Job} job */
@@ -109,9 +113,7 @@ export function drawStatus(ask, ...controls) {
     if (job.status !== shown?.status) Object.assign(badge, { className: `badge ${kind}`, textContent: label });
     shown = job;
     warnings.replaceChildren(...drawWarnings(job));
-    const hasCounts = Object.keys(job.counts).length > 0;
-    // The last step of a report, such as "Writing", says nothing once it is over.
-    counts.textContent = isOver && !hasCounts ? "" : figures(job);
+    counts.textContent = figures(job);
     when.textContent = times(job);
     const { done = 0, total } = job.progress ?? {};
     if (total) Object.assign(bar, { max: total, value: done });

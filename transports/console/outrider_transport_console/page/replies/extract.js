@@ -36,10 +36,12 @@ export function drawFields(data, provenance = {}) {
   ];
 }
 
-/** @param {Json} reply */
-export function drawExtract(reply) {
+/** @param {Json} reply @param {Json} args */
+export function drawExtract(reply, args) {
   const source = facts(reply.source_url && link(reply.source_url));
   if (reply.mode === "tables") return [source, drawTables(reply.data ?? [])];
   if (reply.mode === "structured") return [source, drawStructures(reply.data ?? {})];
-  return [source, drawFields(reply.data, reply.provenance)];
+  const isDefault = reply.mode === "metadata" && !args.mode;
+  const advice = isDefault && facts("This is the page's metadata. For tables or fields of your own, set Mode or Schema in Options.");
+  return [source, advice, drawFields(reply.data, reply.provenance)];
 }

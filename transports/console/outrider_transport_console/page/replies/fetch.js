@@ -120,6 +120,8 @@ function drawLater(page, args) {
 export async function drawFetch(reply, args) {
   if (!reply.pages) return box("page", drawHead(reply), await drawContent(reply, args));
   const failed = reply.pages.filter((/** @type {Json} */ page) => page.error).length;
+  // In a part of a job's result, the job's card has the counts.
+  if (reply.result_of && reply.total > reply.pages.length) return drawPages(reply.pages, args);
   const summary = `Read ${reply.pages.length - failed} of ${count(reply.pages.length, "page")}.`;
   return [notice(failed ? "warning" : "good", summary), drawPages(reply.pages, args)];
 }

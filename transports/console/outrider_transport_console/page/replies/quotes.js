@@ -77,7 +77,9 @@ export async function drawCited(text, reply, title) {
   /** @param {number} index */
   const cite = (index) => {
     const citation = citations.find((each) => each.index === index);
-    return citation && citeButton(citation);
+    if (!citation) return undefined;
+    const site = URL.canParse(citation.url) && new URL(citation.url).host.replace(/^www\./, "");
+    return el("span", {}, citeButton(citation), site && el("span", { className: "quiet" }, ` ${site} `));
   };
   const lines = citations.map((each) => `- [${each.index}] <${addressOf(each)}>\n`);
   const appendix = lines.length ? `\n\n## Sources\n\n${lines.join("")}` : "";

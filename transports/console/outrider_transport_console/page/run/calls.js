@@ -19,7 +19,7 @@ async function call(tool, entry, signal) {
     Object.assign(entry, { state: "done" }, reply.job_id ? { jobId: reply.job_id } : { reply });
   } catch (error) {
     entry.state = isAbort(error) ? "stopped" : "failed";
-    entry.error = withLabels(tool, explain(error));
+    entry.error = withLabels(tool, explain(error).replace("Correct the argument and call again.", "Press Edit, correct it in Options and run it again."));
   }
   running.delete(entry);
   save();

@@ -21,7 +21,7 @@ async function confirmClear(args) {
     title: `Erase ${count(total, "stored page")}?`,
     what: [
       el("ul", {}, sites, more > 0 && el("li", {}, `and ${count(more, "other site")}`)),
-      quiet("Their earlier versions go too, and quotes from them no longer open. This cannot be undone."),
+      quiet("Their earlier snapshots go too, and quotes from them no longer open. This cannot be undone."),
     ],
     action: `Erase ${count(total, "page")}`,
   });
