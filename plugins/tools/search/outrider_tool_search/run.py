@@ -16,6 +16,7 @@ from .candidates import Candidate, merge, merge_mirrors
 from .engines import CACHE, EnginePool, from_cache, gather
 from .intent import understand
 from .request import SearchRequest
+from .stragglers import read_until_answered
 
 if TYPE_CHECKING:
     from outrider_lib_answers import CitedAnswer
@@ -49,11 +50,12 @@ async def run(call: Call, arguments: Json) -> Json:
         call.host, candidates, request, understanding, by_model=by_model
     )
     candidates.sort(key=scores.final, reverse=True)
-    candidates = await _read_pages(call, candidates, request)
+    ranker = _Ranker(call, request)
+    candidates = await _read_pages(call, candidates, request, ranker)
     fetched = time.monotonic()
 
     scores.score_recency(candidates, request, understanding)
-    ranking = await _rank(call, candidates, request)
+    ranking = await ranker.rank(candidates)
     candidates = _shown(candidates, ranking, request.max_results)
     ranking = replace(ranking, items=_from_shown(ranking, candidates))
     answer = await _answer(call, request, ranking) if output.answer_format else None
@@ -96,6 +98,20 @@ async def run(call: Call, arguments: Json) -> Json:
     )
 
 
+class _Ranker:
+    """Ranks the pages that have arrived, and again only if others have since."""
+
+    def __init__(self, call: Call, request: SearchRequest) -> None:
+        self._call, self._request = call, request
+        self._last: tuple[list[Candidate], Ranking] | None = None
+
+    async def rank(self, candidates: Sequence[Candidate]) -> Ranking:
+        arrived = [candidate for candidate in candidates if candidate.found]
+        if self._last is None or self._last[0] != arrived:
+            self._last = arrived, await _rank(self._call, candidates, self._request)
+        return self._last[1]
+
+
 def _pages_to_read(request: SearchRequest) -> int:
     if request.depth == "fast" or not request.include_content or request.category == "images":
         return 0
@@ -118,7 +134,7 @@ def _with_engines_favourites(
 
 
 async def _read_pages(
-    call: Call, candidates: list[Candidate], request: SearchRequest
+    call: Call, candidates: list[Candidate], request: SearchRequest, ranker: _Ranker
 ) -> list[Candidate]:
     """Return the candidates that are still in the running, the read ones with their pages."""
     depth, most = request.depth, request.max_results
@@ -145,10 +161,6 @@ async def _read_pages(
         if candidate.found and candidate.found.page.url != without_anchor(candidate.hit.url):
             candidate.hit = replace(candidate.hit, url=candidate.found.page.url)
 
-    async with anyio.create_task_group() as group:
-        for candidate in candidates[:count]:
-            group.start_soon(fetch, candidate)
-
     def passes(c: Candidate) -> bool:
         texts = (c.hit.title, c.hit.snippet, c.found.page.markdown if c.found else "")
         return (
@@ -157,6 +169,14 @@ async def _read_pages(
             and request.admits_text(*texts)
         )
 
+    async def is_answered() -> bool:
+        arrived = await anyio.to_thread.run_sync(lambda: list(filter(passes, candidates)))
+        return (await ranker.rank(arrived)).answers
+
+    output = request.output
+    wants_each = output.include_full_markdown or output.quotes_per_result
+    is_patient = wants_each or stealth or depth == "deep" or len(request.questions) > 1
+    await read_until_answered(candidates[:count], fetch, None if is_patient else is_answered)
     kept = await anyio.to_thread.run_sync(lambda: merge_mirrors(filter(passes, candidates)))
     return kept[: max(most, sum(bool(c.found or c.failure) for c in kept))]
 
