@@ -23,6 +23,7 @@ from outrider import (
     each_of,
 )
 
+from ..evidence.vectors import Vectors
 from ..pages import LOGIN
 from .entries import LAYOUT, indexed_passages, passage_texts
 
@@ -217,6 +218,8 @@ class Indexer:
         if not pages:
             await self.update(scope)
         done: list[Embedding] = []
+        # A changed page keeps most of its passages, and a search has embedded some of a new one.
+        recent = self._host.shared(Vectors)
         for key, page in pages.items():
             texts = list(enumerate(await anyio.to_thread.run_sync(passage_texts, page)))
             for start in range(backlog.next[key], len(texts), _TEXTS_AT_ONCE):
@@ -226,9 +229,9 @@ class Indexer:
                 if yielding:
                     await self._host.quiet(_QUIET_SECONDS / 8)
                 step = texts[start : start + _TEXTS_AT_ONCE]
-                vectors = await embedder.embed([text for _, (_, text) in step])
+                vectors = await recent.of(embedder, [text for _, (_, text) in step])
                 done += [
-                    Embedding(key, number, passage.start, passage.end, vector)
+                    Embedding(key, number, passage.start, passage.end, list(vector))
                     for (number, (passage, _)), vector in zip(step, vectors, strict=True)
                 ]
         await self._index.add_vectors(scope, embedder.identity, done)
