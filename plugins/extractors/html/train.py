@@ -236,7 +236,7 @@ def f1(page: Example, kept: Sequence[bool]) -> float:
 def report(pages: Sequence[Example], chances: Sequence[Array]) -> None:
     scores: dict[str, list[float]] = defaultdict(list)
     for page, chance in zip(pages, chances, strict=True):
-        kept = decide(page.blocks, page.boxes, page.layout, chance)
+        kept = decide(page.blocks, page.boxes, regions_of(page.boxes), page.layout, chance)
         complete(page.blocks, page.boxes, regions_of(page.boxes), kept, page.clues)
         score = f1(page, kept)
         for group in ("zyte",) if page.metric == "shingle" else ("wcxb", page.page_type):
@@ -271,7 +271,7 @@ def main(paths: Sequence[str]) -> None:
     first = first_rows(pages, observed)
     chances = held_out("first", pages, first)
     second = [
-        second_pass(rows, chance, page.layout)
+        np.hstack([rows, second_pass(rows, chance, page.layout)])
         for page, rows, chance in zip(pages, first, chances, strict=True)
     ]
     report(pages, held_out("second", pages, second))

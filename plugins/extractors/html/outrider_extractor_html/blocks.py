@@ -66,6 +66,8 @@ def render(blocks: Iterable[Block]) -> tuple[str, dict[Block, int]]:
         gap = ""
         if after_term:
             gap = "\n"
+        elif out and not before:
+            gap = "\n\n"
         elif out:
             shared = "".join(a.indent for a, b in zip(before, frames, strict=False) if a is b)
             starts_item = any(f not in opened and f.is_item for f in frames)

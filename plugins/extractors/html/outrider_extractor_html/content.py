@@ -10,7 +10,7 @@ from .controls import AVAILABILITY
 from .features import mark_landmarks, measure_blocks
 from .layout import Array, Layout, by_key
 from .model import trained
-from .regions import CHROME, regions_of
+from .regions import CHROME
 from .tokens import tokenize
 
 _UNLIKELY = 0.3
@@ -27,22 +27,30 @@ _CHAPTER_BLOCKS = 10
 
 
 def choose(
-    blocks: Sequence[Block], boxes: Sequence[Box], title: str, declared: Sequence[str]
+    blocks: Sequence[Block],
+    boxes: Sequence[Box],
+    regions: Sequence[str],
+    title: str,
+    declared: Sequence[str],
 ) -> list[bool]:
     if not blocks:
         return []
     layout, tokens = Layout(blocks, boxes), tokenize(blocks, boxes, declared)
     chance = trained().chances(measure_blocks(blocks, title), mark_landmarks(boxes), layout, tokens)
-    return decide(blocks, boxes, layout, chance)
+    return decide(blocks, boxes, regions, layout, chance)
 
 
 def decide(
-    blocks: Sequence[Block], boxes: Sequence[Box], layout: Layout, chance: Array
+    blocks: Sequence[Block],
+    boxes: Sequence[Box],
+    regions: Sequence[str],
+    layout: Layout,
+    chance: Array,
 ) -> list[bool]:
     """Take the likeliest blocks, and then mend what a reader would miss between them."""
-    size, links = (np.array([(len(b.text), b.link_chars) for b in blocks])).T
+    size = np.array([len(block.text) for block in blocks])
+    links = np.array([block.link_chars for block in blocks])
     kind = np.array([block.kind for block in blocks])
-    regions = regions_of(boxes)
     in_body = np.array([regions[block.box] not in CHROME for block in blocks])
     # A consent dialog can hold more text than the short page behind it.
     if size[in_body].sum() > _SMALL_CHARS:
@@ -176,7 +184,7 @@ def _in_listed_data(
     for index, box in enumerate(boxes):
         if box.tag == "thead" and linked[box.parent] * 2 < whole[box.parent]:
             marked[boxes[box.parent].start : boxes[box.parent].end] = True
-        elif held[index] > _KEPT_WHOLE.get(box.tag, 1) * whole[index]:
+        elif box.tag in _KEPT_WHOLE and held[index] > _KEPT_WHOLE[box.tag] * whole[index]:
             marked[box.start : box.end] = True
     return marked
 
@@ -185,7 +193,7 @@ def _is_offer(blocks: Sequence[Block], boxes: Sequence[Box], kept_blocks: Array)
     marked = [False]
     for index, box in enumerate(boxes[1:], 1):
         # A chapter on related fields or shared memory only has such a word in its id.
-        is_named = kept_blocks[index] < _CHAPTER_BLOCKS and bool(_OFFER.search(box.names))
+        is_named = bool(_OFFER.search(box.names)) and kept_blocks[index] < _CHAPTER_BLOCKS
         marked.append(marked[box.parent] or is_named)
     return np.array([marked[b.box] or b.control_chars * 2 > len(b.text) for b in blocks])
 

@@ -114,7 +114,7 @@ def convert(html: str, url: str, view: View) -> Document:
         return Document("", redirect=target)
     metadata = read_metadata(tree, base)
     title = metadata.pop("title", "")
-    links, signs = read_links(tree, base), Signs(tree, title)
+    links, signs = read_links(tree, base), Signs(html, tree, title)
     if framed := frameset(tree, base, url, title, metadata, links):
         return framed
     declared, moves_to = declared_types(tree), script_target(tree, base, url)
@@ -140,9 +140,11 @@ def convert(html: str, url: str, view: View) -> Document:
             message = f"The selector {view.selector[:80]!r} matches nothing visible on the page."
             raise OutriderError("selector_missed", message, "Check the selector.", status=422)
     clues = clues_of(tree, walker, title, declared)
+    # The classifier can use the memory that a huge page's tree held.
+    del tree
     kept = [True] * len(blocks)
     if view.scope == "main" and not view.selector:
-        kept = choose(blocks, walker.boxes, title, declared)
+        kept = choose(blocks, walker.boxes, regions, title, declared)
         complete(blocks, walker.boxes, regions, kept, clues)
         for block, keep in zip(blocks, kept, strict=True):
             omitted[regions[block.box]] += 0 if keep else len(block.text)

@@ -1,8 +1,11 @@
 """What the classifier sees of each block. Any change here needs train.py to be run again."""
 
 import re
+import string
+from array import array
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,7 +29,8 @@ _LANDMARKS = (
 )
 _ROLES = {"main": "main", "navigation": "nav", "contentinfo": "footer", "complementary": "aside"}
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€₽]")
-_DIGIT = re.compile(r"\d")
+_ASCII = bytes(range(128))
+_DIGITS, _CAPITALS = string.digits.encode(), string.ascii_uppercase.encode()
 _SENTENCE_ENDS = tuple('.!?:"”。！？')
 _PROSE_CHARS = 80
 
@@ -36,21 +40,23 @@ def measure_blocks(blocks: Sequence[Block], title: str) -> Array:
     title_words = set(title.lower().split())
     copies = Counter(block.text for block in blocks)
     seen: set[str] = set()
-    rows = []
+    rows = array("f")
     for block in blocks:
         text, size = block.text, len(block.text)
         start = text[:200]
         words = start.lower().split()
-        per_char = 1 / max(size, 1)
+        word_count = len(words) or 1
+        digits, capitals = _digits_and_capitals(start)
+        per_char = 1 / (size or 1)
         is_prose = size >= _PROSE_CHARS and block.link_chars < size / 2
-        rows.append(
-            (
+        rows.fromlist(
+            [
                 size,
                 block.link_chars,
                 size * is_prose,
                 block.kind == "heading",
                 len(block.images),
-                _PRICE.search(start) is not None,
+                digits > 0 and _PRICE.search(start) is not None,
                 size * (copies[text] > 1),
                 block.links,
                 block.link_chars * per_char,
@@ -64,23 +70,38 @@ def measure_blocks(blocks: Sequence[Block], title: str) -> Array:
                 text.endswith(_SENTENCE_ENDS),
                 text.endswith(("...", "…", "…]")),
                 text.count(". ") + text.count(", "),
-                len(_DIGIT.findall(start)) / max(len(start), 1),
-                sum(map(str.isupper, start)) / max(len(words), 1),
-                len(start) / max(len(words), 1),
-                len(title_words.intersection(words)) / max(len(words), len(title_words), 1),
+                digits / (len(start) or 1),
+                capitals / word_count,
+                len(start) / word_count,
+                len(title_words.intersection(words)) / max(word_count, len(title_words)),
                 copies[text],
                 text in seen,
-            )
+            ]
         )
         seen.add(text)
-    return np.array(rows, np.float32)
+    return np.frombuffer(rows, np.float32).reshape(len(blocks) or 1, -1)
+
+
+def _digits_and_capitals(text: str) -> tuple[int, int]:
+    """Count ASCII as bytes, which is ten times as quick, and only the rest one by one."""
+    data = text.encode(errors="ignore")
+    digits = len(data) - len(data.translate(None, _DIGITS))
+    capitals = len(data) - len(data.translate(None, _CAPITALS))
+    if rest := data.translate(None, _ASCII).decode():
+        digits += sum(map(str.isdecimal, rest))
+        capitals += sum(map(str.isupper, rest))
+    return digits, capitals
+
+
+@lru_cache(maxsize=20_000)
+def _role(names: str) -> str | None:
+    return next((_ROLES[name] for name in names.split() if name in _ROLES), None)
 
 
 def mark_landmarks(boxes: Sequence[Box]) -> Array:
     marks = np.zeros((len(boxes), len(_LANDMARKS)))
     for index, box in enumerate(boxes):
-        tag = next((_ROLES[name] for name in box.names.split() if name in _ROLES), box.tag)
-        if tag in _LANDMARKS:
+        if (tag := _role(box.names) or box.tag) in _LANDMARKS:
             marks[index, _LANDMARKS.index(tag)] = 1
     return marks
 
@@ -116,11 +137,9 @@ def first_pass(
         layout.down_paths((layout.group == np.arange(len(names))) * (share < 1) * 1.0, np.add),
     ]
     alike = np.bincount(layout.kind)[layout.kind]
-    about_box = np.column_stack(
-        [share, prose_share, low, high, alike, boxed[:, 8], *_proportions(boxed)]
-    )
-    columns = [own, words, inline, names[layout.box], np.column_stack(on_path)[layout.box]]
-    columns += [inside[layout.box], about_box[layout.group[layout.box], 2:5]]
+    about_box = _table([share, prose_share, low, high, alike, boxed[:, 8], *_proportions(boxed)])
+    columns = [own, words, inline, names[layout.box], _table(on_path)[layout.box]]
+    columns += [inside.astype(np.float32)[layout.box], about_box[layout.group[layout.box], 2:5]]
     for level in layout.levels[:3]:
         columns += [about_box[level], (index - layout.start[level]) / boxed[level, 8]]
     columns += [about_box[layout.levels[3], :5]]
@@ -161,12 +180,12 @@ def _proportions(boxed: Array) -> list[Array]:
 
 
 def second_pass(first: Array, chance: Array, layout: Layout) -> Array:
-    """Add what the first pass thought of each block's surroundings."""
+    """Return further columns: what the first pass thought of each block's surroundings."""
     size = first[:, 0] + 10
     mass = chance * size
     sums = np.column_stack([mass, size])
     boxed, total = layout.in_boxes(sums), mass.sum() + 1e-6
-    columns = [first, chance, np.cumsum(mass) / total, np.full(layout.size, total)]
+    columns = [chance, np.cumsum(mass) / total, np.full(layout.size, total)]
     columns += [chance - chance.max(), np.full(layout.size, (mass * chance).sum() / total)]
     near = layout.nearby(sums, (-1, -1), (1, 1), (-3, -1), (1, 3), (-12, -1), (1, 12))
     columns.append((near[..., 0] / np.maximum(near[..., 1], 1)).T)

@@ -26,11 +26,11 @@ def keep_headline(page: Selection, title: str) -> int:
     total = page.chars(0, len(page.blocks))
     ranked = []
     for index, block in enumerate(page.blocks[: page.last + 1]):
-        if page.chars(0, index) * 2 > total:
+        if (before := page.chars(0, index)) * 2 > total:
             break
         if not 0 < len(block.text) <= _MAX_CHARS:
             continue
-        is_near = index >= page.first - _NEAR_BLOCKS and page.chars(0, index) <= _MAX_CHARS
+        is_near = index >= page.first - _NEAR_BLOCKS and before <= _MAX_CHARS
         rank = _rank(page, block, title, names, is_near=is_near)
         if rank == _BEST or (rank and page.regions[block.box] not in _UNLIKELY_REGIONS):
             ranked.append((rank, page.kept[index], -abs(page.first - index), index))

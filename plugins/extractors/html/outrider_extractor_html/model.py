@@ -24,26 +24,36 @@ class Forest:
     """Complete binary trees in heap order: the children of node n are 2n and 2n + 1."""
 
     def __init__(self, feature: Array, threshold: Array, value: Array) -> None:
-        trees, self._width = feature.shape
-        self._feature = feature.astype(np.int32).ravel()
-        self._threshold = threshold.astype(np.float32).ravel()
+        self._trees, width = feature.shape
+        levels = [slice(2**depth, 2 ** (depth + 1)) for depth in range(width.bit_length() - 1)]
+        # With each level of all trees in one array, the children of n are again 2n and 2n + 1.
+        self._levels = [
+            (feature[:, at].astype(np.intp).ravel(), threshold[:, at].astype(np.float32).ravel())
+            for at in levels
+        ]
         self._value = value.astype(np.float32).ravel()
-        self._offsets = np.arange(trees, dtype=np.int32) * self._width
 
-    def predict(self, rows: Array) -> Array:
-        parts = [rows[i : i + _ROWS_AT_ONCE] for i in range(0, len(rows), _ROWS_AT_ONCE)]
-        chance: Array = 1 / (1 + np.exp(-np.concatenate([self._logits(part) for part in parts])))
+    def predict(self, *tables: Array) -> Array:
+        """The tables stand side by side. Only a few rows are joined at once, to save memory."""
+        logits = [
+            self._logits(np.hstack([table[i : i + _ROWS_AT_ONCE] for table in tables]))
+            for i in range(0, len(tables[0]), _ROWS_AT_ONCE)
+        ]
+        chance: Array = 1 / (1 + np.exp(-np.concatenate(logits)))
         return chance
 
     def _logits(self, rows: Array) -> Array:
-        starts = np.arange(len(rows), dtype=np.int32)[:, None] * rows.shape[1]
-        flat, node = rows.ravel(), np.ones((1, 1), np.int32)
-        for _ in range(self._width.bit_length() - 1):
-            place = node + self._offsets
-            node = 2 * node + (
-                flat.take(self._feature.take(place) + starts) > self._threshold.take(place)
-            )
-        logits: Array = self._value.take(node - self._width + self._offsets).sum(axis=1)
+        starts = np.arange(len(rows))[:, None] * rows.shape[1]
+        (feature, threshold), *lower = self._levels
+        node = 2 * np.arange(self._trees) + (rows.take(feature, axis=1) > threshold)
+        for feature, threshold in lower:
+            # No index is out of range, and `wrap` is the quickest mode.
+            place = feature.take(node, mode="wrap")
+            place += starts
+            goes_right = rows.take(place, mode="wrap") > threshold.take(node, mode="wrap")
+            node += node
+            node += goes_right
+        logits: Array = self._value.take(node, mode="wrap").sum(axis=1)
         return logits
 
 
@@ -72,7 +82,7 @@ class Model:
     def chances(self, own: Array, landmarks: Array, layout: Layout, tokens: Tokens) -> Array:
         """Return each block's chance of being main content."""
         rows = first_pass(own, landmarks, layout, tokens, self.vocabulary)
-        return self.second.predict(second_pass(rows, self.first.predict(rows), layout))
+        return self.second.predict(rows, second_pass(rows, self.first.predict(rows), layout))
 
 
 @cache

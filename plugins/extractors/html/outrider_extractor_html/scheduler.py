@@ -36,7 +36,7 @@ def convert_to_json(reply: Reply, view: View) -> Json:
 class Scheduler:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._thread = anyio.Lock()
+        self._thread = anyio.Lock(fast_acquire=True)
         self._running = self._queued = 0
         self._last_use = 0.0
 

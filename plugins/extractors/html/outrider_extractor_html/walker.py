@@ -21,7 +21,7 @@ from .blocks import Block, Frame
 from .cells import cell_markdown
 from .entries import Entry
 from .lists import Numbering, is_task
-from .writer import LINE_BREAK, Link, Writer
+from .writer import LINE_BREAK, Link, Writer, plain_block
 
 _SKIPPED = frozenset(
     "-comment script style template svg canvas head title select datalist textarea map rp".split()
@@ -87,10 +87,11 @@ class Walker(Writer):
         for child in node.iter(include_text=True):
             tag = child.tag or ""
             if tag == "-text":
-                self._write(child.text_content or "")
+                if self._markdown or not child.is_empty_text_node:
+                    self._write(child.text_content or "")
                 after_element = False
             elif tag not in self._skipped:
-                if after_element and self._are_separate(node, child):
+                if after_element and self._text and self._are_separate(node, child):
                     self._write(" ")
                 self._element(child, tag)
                 after_element = True
@@ -98,7 +99,7 @@ class Walker(Writer):
 
     def _are_separate(self, parent: LexborNode, child: LexborNode) -> bool:
         """Styles usually set apart neighbouring links and labels that have no space between."""
-        if child.tag not in ("a", "button", "span", "time", "label") or not self._text:
+        if child.tag not in ("a", "button", "span", "time", "label"):
             return False
         if child.tag == "span":
             before, after = self._text[-1][-1:], child.text()[:1]
@@ -116,11 +117,13 @@ class Walker(Writer):
         elif handler := _HANDLERS.get(tag):
             handler(self, node, tag)
         else:
-            if names := node.attrs.get("class"):
+            attributes = node.attributes
+            if names := attributes.get("class"):
                 if "editsection" in names:
                     return
                 self._block.names.append(names)
-            self._note_anchor(node.id)
+            if "id" in attributes:
+                self._note_anchor(attributes["id"])
             self._children(node)
 
     def _note_target(self, node: LexborNode, names: tuple[str | None, ...]) -> None:
@@ -405,11 +408,19 @@ class Walker(Writer):
         self._leave()
 
     def _cell(self, cell: LexborNode, seen: list[Block]) -> str:
+        only = cell.first_child
+        is_plain = only is not None and only.is_text_node and only.next is None
+        around = (cell.mem_id, cell.parent.mem_id if cell.parent else None)
+        is_struck = self._strikes_blocks or not self._struck.isdisjoint(around)
+        if is_plain and not is_struck:
+            # Most cells hold one run of text, and need no walker of their own.
+            if block := plain_block(cell.text()):
+                seen.append(block)
+            return block.markdown if block else ""
         walker = Walker(self._url, self._base, all_controls=self._all_controls)
         walker._depth = self._depth + 5
         walker._struck = self._struck
-        around = (cell.mem_id, cell.parent.mem_id if cell.parent else None)
-        if self._strikes_blocks or not self._struck.isdisjoint(around):
+        if is_struck:
             walker._strikes_blocks = True
             walker._open.add("~~")
         walker._children(cell)

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser
+
+from outrider_lib_html import parse
 
 from .blocks import Block
 
@@ -47,6 +50,7 @@ _MOUNTS = (
     "[data-reactroot], [ng-view], [ui-view]"
 )
 _RUNNING_SCRIPTS = 'script:not([type*="json"], [type*="template"], [type^="math"])'
+_UNLISTED = 'meta[name="robots" i][content*="noindex" i]'
 _CHALLENGE_CHARS = 2000
 _ERROR_CHARS = 300
 _SHELL_CHARS = 200
@@ -58,33 +62,42 @@ def is_thin(content: Sequence[Block]) -> bool:
 
 
 class Signs:
-    """Read from the tree before scripts and hidden elements are removed from it."""
+    """Read from the tree as it was served, with its scripts and hidden elements."""
 
-    def __init__(self, tree: LexborHTMLParser, title: str) -> None:
-        self._vendor = tree.css_first(_CHALLENGE_ELEMENTS) is not None
+    def __init__(self, html: str, tree: LexborHTMLParser, title: str) -> None:
+        self._html, self._title = html, title
         self._scripted = tree.css_first(_RUNNING_SCRIPTS) is not None
+
+    @cached_property
+    def _served(self) -> LexborHTMLParser:
+        """Only a near-empty page needs it: to parse those again costs less than to search all."""
+        return parse(self._html)
+
+    def _is_titled_challenge(self) -> bool:
+        if _CHALLENGE_TITLE.fullmatch(self._title):
+            return True
         # A title may add the site's name; so may that of a short article on captchas.
-        is_unlisted = tree.css_first('meta[name="robots" i][content*="noindex" i]') is not None
-        titles = [title, *(_TITLE_PARTS.split(title) if is_unlisted and self._scripted else ())]
-        self._titled = any(map(_CHALLENGE_TITLE.fullmatch, titles))
-        self._titled_error = bool(_ERROR_TITLE.fullmatch(title))
-        self._asks = any(_NEEDS_SCRIPTS.search(node.text()) for node in tree.css("noscript"))
-        self._empty_mount = any(not node.text(strip=True) for node in tree.css(_MOUNTS)[:5])
+        return (
+            self._scripted
+            and any(map(_CHALLENGE_TITLE.fullmatch, _TITLE_PARTS.split(self._title)))
+            and self._served.css_first(_UNLISTED) is not None
+        )
 
     def is_challenge(self, blocks: Sequence[Block]) -> bool:
         size = sum(len(block.text) for block in blocks)
         if size > _CHALLENGE_CHARS:
             return False
-        if self._vendor or (self._titled and size < _CHALLENGE_CHARS / 3):
+        if self._served.css_first(_CHALLENGE_ELEMENTS) is not None:
+            return True
+        if size < _CHALLENGE_CHARS / 3 and self._is_titled_challenge():
             return True
         brief = size < _CHALLENGE_CHARS / 4
         return brief and any(_CHALLENGE_TEXT.search(block.text) for block in blocks)
 
     def is_error(self, content: Sequence[Block]) -> bool:
         """Some sites serve their error pages with status 200."""
-        return (
-            self._titled_error and sum(len(b.text) - b.link_chars for b in content) < _ERROR_CHARS
-        )
+        is_titled = bool(_ERROR_TITLE.fullmatch(self._title))
+        return is_titled and sum(len(b.text) - b.link_chars for b in content) < _ERROR_CHARS
 
     def needs_route(self, url: str) -> bool:
         """The address names a route such as `#/install`, which only the page's scripts can show."""
@@ -94,10 +107,18 @@ class Signs:
         """`content` is what the page has beside its navigation, header and footer."""
         if not self._scripted:
             return False
-        notices = [b for b in content if len(b.text) < 300 and _NEEDS_SCRIPTS.search(b.text)]
-        size = sum(len(b.text) - b.link_chars for b in content) - sum(len(b.text) for b in notices)
-        if sum(block.link_chars for block in content) > 5 * _SHELL_CHARS:
+        linked = sum(block.link_chars for block in content)
+        if linked > 5 * _SHELL_CHARS:
             return False
-        if self._empty_mount:
-            return size < _SHELL_CHARS
-        return not content or ((self._asks or bool(notices)) and size < _SHELL_CHARS / 4)
+        size, has_notice = 0, False
+        for block in content:
+            if len(block.text) < 300 and _NEEDS_SCRIPTS.search(block.text):
+                has_notice = True
+            else:
+                size += len(block.text)
+            if size - linked >= _SHELL_CHARS:
+                return False
+        if any(not node.text(strip=True) for node in self._served.css(_MOUNTS)[:5]):
+            return True
+        asks = any(_NEEDS_SCRIPTS.search(node.text()) for node in self._served.css("noscript"))
+        return not content or ((asks or has_notice) and size - linked < _SHELL_CHARS / 4)

@@ -10,7 +10,6 @@ from outrider_lib_html import inline, visible_text
 from .blocks import Block, Box, Frame, Kind
 
 _NAMING = ("class", "id", "role", "itemprop", "itemtype", "aria-label", "data-testid")
-_SPACES = re.compile(r"[^\S\x00]+")
 _BREAKS = re.compile(r" ?\x00[ \x00]*")
 LINE_BREAK = "\x00"
 _MAX_FRAMES = 12
@@ -21,6 +20,19 @@ class Link:
     url: str | None
     start: int
     same_page: bool
+
+
+def _single_spaced(text: str) -> str:
+    text = text.strip()
+    # The space is the only white space that counts as printable.
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
+
+
+def plain_block(text: str) -> Block | None:
+    """Return the block that a writer would make of this text alone."""
+    text = visible_text(text)
+    markdown = inline.escape_line_starts(_single_spaced(inline.escape(text)))
+    return Block("text", markdown, _single_spaced(text)) if markdown else None
 
 
 class Writer:
@@ -76,8 +88,8 @@ class Writer:
                 self._wrap_link(self._link)
                 self._link.url = None
             self._link.start = 0
-        text = " ".join("".join(self._text).split())
-        markdown = _SPACES.sub(" ", "".join(self._markdown)).strip(" " + LINE_BREAK)
+        text = _single_spaced("".join(self._text))
+        markdown = _single_spaced("".join(self._markdown)).strip(" " + LINE_BREAK)
         self._markdown, self._text = [], []
         has_embed, self._has_embed = self._has_embed, False
         if self._strikes_blocks and text:
@@ -99,9 +111,11 @@ class Writer:
 
     def _enter(self, node: LexborNode, tag: str) -> None:
         self._flush()
-        attributes = node.attributes
-        names = " ".join([attributes[name] or "" for name in _NAMING if name in attributes])
-        self.boxes.append(Box(tag, names, self._box, len(self.blocks), id=attributes.get("id")))
+        names, name = "", None
+        if attributes := node.attributes:
+            names = " ".join([attributes[key] or "" for key in _NAMING if key in attributes])
+            name = attributes.get("id")
+        self.boxes.append(Box(tag, names, self._box, len(self.blocks), 0, name))
         self._box = len(self.boxes) - 1
 
     def _leave(self) -> None:

@@ -25,7 +25,6 @@ _COLOURS = re.compile(r"(?<![\w-])(color|background(?:-color)?)\s*:\s*([^;]+)", 
 _ANIMATED = re.compile(r"transform|transition|animation|background-clip", re.I)
 _SHOWN = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible|opacity\s*:\s*1", re.I)
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_BRACES = re.compile(r"([{}])")
 _SIMPLE_SELECTOR = re.compile(r"(?:[\w-]*(?:[.#][\w-]+)+|[a-z][\w-]*)(?:[ >]+[\w.#-]+){0,3}")
 _NAME = re.compile(r"[.#][\w-]+")
 _PANEL = re.compile(
@@ -101,12 +100,11 @@ def _rules(css: str) -> list[tuple[str, str, bool]]:
     """Return selectors, declarations, and whether an at-rule such as @media encloses them."""
     rules: list[tuple[str, str, bool]] = []
     preludes: list[str] = []
-    pieces = _BRACES.split(_COMMENT.sub("", css))
-    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
-        if brace == "{":
-            preludes.append(text.rpartition(";")[2].strip())
-        elif preludes:
-            rules.append((preludes.pop(), text, bool(preludes)))
+    for piece in _COMMENT.sub("", css).split("}")[:-1]:
+        *opened, body = piece.split("{")
+        preludes += opened
+        if preludes:
+            rules.append((preludes.pop().rpartition(";")[2].strip(), body, bool(preludes)))
     return rules
 
 
@@ -119,7 +117,7 @@ def _hidden_by_style_sheets(tree: LexborHTMLParser) -> list[LexborNode]:
         ):
             continue
         for selectors, body, conditional in _rules(sheet.text()):
-            if _SHOWN.search(body):
+            if _shows(body):
                 shown.update(_NAME.findall(selectors))
             elif not conditional and _may_hide(body):
                 hiding |= {selector.strip(): body for selector in selectors.split(",")}
@@ -137,6 +135,13 @@ def _hidden_by_style_sheets(tree: LexborHTMLParser) -> list[LexborNode]:
         with suppress(SelectolaxError):
             found += [node for node in select_rules(tree, group) if _hides(node, body)]
     return [node for node in found if not _SHOWN.search(node.attrs.sget("style"))]
+
+
+def _shows(body: str) -> bool:
+    """Most rules have none of these words, and to look for them is quicker than the pattern."""
+    body = body.lower()
+    has_word = "display" in body or "visibility" in body or "opacity" in body
+    return has_word and bool(_SHOWN.search(body))
 
 
 def _may_hide(body: str) -> bool:

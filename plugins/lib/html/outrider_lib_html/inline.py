@@ -47,7 +47,7 @@ def seam(before: str, after: str) -> tuple[str, str]:
 
 
 def escape_line_starts(markdown: str) -> str:
-    is_plain = markdown[:1].isalpha() and "\n" not in markdown
+    is_plain = "\n" not in markdown and not _BLOCK_START.match(markdown)
     return markdown if is_plain else _BLOCK_START.sub(r"\g<0>\\", markdown)
 
 

@@ -22,9 +22,11 @@ class Grid:
 
 def own_rows(table: LexborNode) -> list[LexborNode]:
     """Return the rows as they are shown, without those of nested tables."""
-    order = {"thead": 0, "tbody": 1, "tfoot": 2}
-    groups = sorted((n for n in table.iter() if n.tag in order), key=lambda n: order[n.tag or ""])
-    return [row for group in groups for row in group.iter() if row.tag == "tr"]
+    groups: dict[str | None, list[LexborNode]] = {"thead": [], "tbody": [], "tfoot": []}
+    for group in table.iter():
+        if (rows := groups.get(group.tag)) is not None:
+            rows += [row for row in group.iter() if row.tag == "tr"]
+    return groups["thead"] + groups["tbody"] + groups["tfoot"]
 
 
 def _cells(row: LexborNode) -> list[LexborNode]:
@@ -90,6 +92,10 @@ def read_grid(table: LexborNode, text_of: Callable[[LexborNode], str]) -> Grid:
         for cell, text in zip(cells, texts, strict=True):
             while column in line:
                 column += 1
+            if not cell.attributes:
+                line[column] = text
+                column += 1
+                continue
             down = _span(cell, "rowspan", len(rows))
             repeated = text if len(text) <= _MAX_REPEATED else ""
             for step in range(_span(cell, "colspan", max(_MAX_COLUMNS - column, 1))):
