@@ -63,6 +63,9 @@ def main() -> int:
         if isinstance(error, KeyboardInterrupt):
             return INTERRUPTED
         raise
+    finally:
+        # Python would search every module for cycles on its way out.
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from typing import Any
 
 from ._errors import Json, invalid
 from ._settings import TRUTH
+from ._validation import surely_valid
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
@@ -27,13 +28,20 @@ def refuse_mistaken(arguments: Mapping[str, Any], suggestions: Mapping[str, str]
 
 def prepare(schema: Json, arguments: Mapping[str, Any]) -> Json:
     """Coerce, validate and fill in defaults; raise `invalid_input` that names the argument."""
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-
     try:
         values: Json = _coerce(schema, _plain(arguments), "")
     except (TypeError, ValueError, RecursionError) as error:
         raise invalid(f"The arguments are not plain JSON values: {error}.") from None
+    if not surely_valid(schema, values):
+        _validate(schema, values)
+    fields = schema["properties"].items()
+    return {name: field["default"] for name, field in fields if "default" in field} | values
+
+
+def _validate(schema: Json, values: Json) -> None:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
     if fault := best_match(Draft202012Validator(schema).iter_errors(values)):
         where = ".".join(map(str, fault.absolute_path))
         # jsonschema opens its message with the value, which may be huge or hold a secret.
@@ -41,8 +49,6 @@ def prepare(schema: Json, arguments: Mapping[str, Any]) -> Json:
         rule = fault.schema if isinstance(fault.schema, dict) else {}
         hint = rule.get("description") or "Correct the argument and call again."
         raise invalid(f"{where}: {message}." if where else f"{message}.", hint)
-    fields = schema["properties"].items()
-    return {name: field["default"] for name, field in fields if "default" in field} | values
 
 
 def _plain(value: object) -> Any:
