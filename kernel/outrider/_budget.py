@@ -14,6 +14,9 @@ SHORT_HASH = 12
 # Text with more characters per token than this is not worth counting exactly.
 _MAX_CHARS_PER_TOKEN = 24
 _CLOSE_ENOUGH = 0.98
+_USUAL_BYTES_PER_TOKEN = 4
+# Counting this much takes about a millisecond.
+_QUICK_BYTES = 16_000
 
 
 @dataclass(frozen=True)
@@ -109,8 +112,16 @@ def _cost(reply: Json, budget: int) -> int:
 
 
 def surely_fits(reply: Json, budget: int) -> bool:
-    """No token is shorter than a byte, so small replies need no tokenizer."""
-    return len(compact(reply).encode()) <= budget
+    """Say so only if that is quick to tell, since this runs on the event loop."""
+    text = compact(reply)
+    size = len(text.encode())
+    # No token is shorter than a byte, so small replies need no tokenizer.
+    if size <= budget:
+        return True
+    is_loaded = _encoding.cache_info().currsize > 0
+    if not is_loaded or size > min(budget * _USUAL_BYTES_PER_TOKEN, _QUICK_BYTES):
+        return False
+    return len(_encoding().encode_ordinary(text)) <= budget
 
 
 def fit(reply: Json, budget: int, cuts: Sequence[Cut] = ()) -> Json:

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from outrider import count_tokens, drop, fit, shorten
+from outrider._budget import surely_fits
 
 ROWS = st.lists(
     st.fixed_dictionaries({"url": st.text(), "body": st.text(max_size=400)}), max_size=30
@@ -31,3 +32,10 @@ def test_cuts_go_in_order_and_no_further_than_needed():
 def test_text_that_tokenizers_choke_on():
     for text in ("<|endoftext|>" * 1000, " " * 2_000_000, "a" * 2_000_000):
         assert count_tokens(fit({"text": text}, 200, [shorten("text")])) <= 200
+
+
+def test_a_small_reply_is_counted_exactly_once_the_tokenizer_is_loaded():
+    reply = {"markdown": "a b c " * 100}
+    cost = count_tokens(reply)
+    assert surely_fits(reply, cost)
+    assert not surely_fits(reply, cost - 1)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlite3 import Connection
 
 import anyio
+import anyio.lowlevel
 
 from outrider import (
     Address,
@@ -53,7 +54,9 @@ class SqliteArchive(Archive):
         await self._database.write(versions.pin, owner, holder, hashes)
 
     async def page(self, scope: Scope, url: str, view: str = "") -> Page | None:
-        return await self._database.read(queries.page, scope, url, view)
+        # A thread would give other tasks their turn, and a cancelled caller its end.
+        await anyio.lowlevel.checkpoint()
+        return await self._database.glance(queries.page, scope, url, view)
 
     async def snapshots(self, scope: Scope, hash_prefix: str) -> list[Page]:
         return await self._database.read(queries.snapshots, scope, hash_prefix.lower())

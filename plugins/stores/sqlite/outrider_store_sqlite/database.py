@@ -132,10 +132,11 @@ class Database:
         return await anyio.to_thread.run_sync(run)
 
     async def glance(self, work: Work[P, T], *args: P.args, **named: P.kwargs) -> T:
-        """Read one small row, which waits for no writer and costs less than a thread would."""
+        """Read a row by its key, which waits for no writer and costs less than a thread would."""
         if not self._idle:
             return await self.read(work, *args, **named)
         with self.connection() as db:
+            db.execute("begin")
             return work(db, *args, **named)
 
     async def write(self, work: Work[P, T], *args: P.args, **named: P.kwargs) -> T:
