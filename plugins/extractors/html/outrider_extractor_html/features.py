@@ -144,9 +144,9 @@ def first_pass(
         columns += [about_box[level], (index - layout.start[level]) / boxed[level, 8]]
     columns += [about_box[layout.levels[3], :5]]
 
-    for near in layout.nearby(sums, (-1, -1), (1, 1), (-5, -1), (1, 5)):
-        per_char = 1 / np.maximum(near[:, 0], 1)
-        columns += [near[:, 0], near[:, 1] * per_char, near[:, 7] * per_char]
+    for near in layout.nearby(sums[:, [0, 1, 7]], (-1, -1), (1, 1), (-5, -1), (1, 5)):
+        per_char = 1 / np.maximum(near[:, :1], 1)
+        columns += [near[:, 0], near[:, 1:] * per_char]
     heading = layout.heading
     columns += [words[heading, :2], own[heading, 14], index - heading, by_key(layout.section, size)]
     kind = layout.kind[layout.box]
@@ -204,6 +204,12 @@ def second_pass(first: Array, chance: Array, layout: Layout) -> Array:
     return _table(columns)
 
 
-def _table(columns: Sequence[Array]) -> Array:
-    """Straight into 32 bits: a huge page's table would otherwise be held three times over."""
-    return np.concatenate([c.reshape(len(c), -1) for c in columns], axis=1, dtype=np.float32)
+def _table(columns: list[Array]) -> Array:
+    """Move the columns into one table of 32 bits, so that a huge page's are not held twice."""
+    end = sum(column.size // len(column) for column in columns)
+    table = np.empty((len(columns[0]), end), np.float32, order="F")
+    while columns:
+        column = columns.pop().reshape(len(table), -1)
+        start = end - column.shape[1]
+        table[:, start:end], end = column, start
+    return table

@@ -29,7 +29,7 @@ class Layout:
         known: dict[tuple[int, str, str], int] = {}
         for index, box in enumerate(boxes[1:], 1):
             outer = boxes[box.parent]
-            same = (outer.start, outer.end) == (box.start, box.end)
+            same = outer.start == box.start and outer.end == box.end
             groups.append(groups[box.parent] if same else index)
             key = (kinds[box.parent], box.tag, box.names.partition(" ")[0].rstrip("0123456789"))
             kinds.append(known.setdefault(key, len(known) + 1))
@@ -49,20 +49,20 @@ class Layout:
     def in_boxes(self, values: Array) -> Array:
         """Sum values of blocks (in the first axis) over each box."""
         running = _running(values)
-        summed: Array = running[self.end] - running[self.start]
+        summed: Array = running.take(self.end, axis=0) - running.take(self.start, axis=0)
         return summed
 
     def nearby(self, values: Array, *windows: tuple[int, int]) -> Array:
         """For each window, sum values over the blocks from so many to so many places away."""
         places = np.add(windows, (0, 1))[:, :, None] + np.arange(self.size)
-        edges = _running(values)[np.minimum(np.maximum(places, 0), self.size)]
+        edges = _running(values).take(places, axis=0, mode="clip")
         summed: Array = edges[:, 1] - edges[:, 0]
         return summed
 
     def down_paths(self, values: Array, combine: np.ufunc) -> Array:
         """Combine values of boxes along each path from the root, whose value must be neutral."""
         for reach in self._jumps:
-            values = combine(values, values[reach])
+            values = combine(values, values.take(reach, axis=0))
         return values
 
     def shared_with(self, block: int) -> Array:

@@ -43,6 +43,7 @@ class Forest:
         return chance
 
     def _logits(self, rows: Array) -> Array:
+        rows = np.ascontiguousarray(rows)
         starts = np.arange(len(rows))[:, None] * rows.shape[1]
         (feature, threshold), *lower = self._levels
         node = 2 * np.arange(self._trees) + (rows.take(feature, axis=1) > threshold)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,7 +22,7 @@ class Tokens:
 
     boxes: list[tuple[str, ...]]
     words: list[list[str]]
-    inline: list[list[str]]
+    inline: list[Sequence[str]]
     page: list[str]
 
 
@@ -40,10 +41,11 @@ def _parts(piece: str) -> tuple[str, ...]:
 
 
 def _words(block: Block) -> list[str]:
+    """Words are interned, since a huge page repeats them."""
     words: list[str] = []
     for piece in block.text[: 8 * _WORDS_READ].lower().split():
         if piece.isalpha():
-            words.append(piece)
+            words.append(sys.intern(piece))
         else:
             words += _parts(piece)
         if len(words) >= _WORDS_READ:
@@ -51,7 +53,7 @@ def _words(block: Block) -> list[str]:
             break
     # A word means one thing in a label, such as "Share", and another in a sentence.
     if len(words) <= _SHORT:
-        return [f"s:{word}" for word in dict.fromkeys([*words, " ".join(words)])]
+        return [sys.intern(f"s:{word}") for word in dict.fromkeys([*words, " ".join(words)])]
     return [*words, f"^{words[0]} {words[1]}"]
 
 
@@ -60,13 +62,13 @@ def _box(tag: str, names: str) -> tuple[str, ...]:
     return (f"<{tag}", *_names(names, "."))
 
 
-def _inline(block: Block) -> list[str]:
+def _inline(block: Block) -> Sequence[str]:
     return [token for names in dict.fromkeys(block.names[:8]) for token in _names(names, "i:")]
 
 
 def tokenize(blocks: Sequence[Block], boxes: Sequence[Box], declared: Sequence[str]) -> Tokens:
     """`declared` are the types that the page gives itself in its metadata."""
     names = [_box(box.tag, box.names[:_NAME_CHARS]) for box in boxes]
-    inline = [_inline(block) if block.names else [] for block in blocks]
+    inline = [_inline(block) if block.names else () for block in blocks]
     page = {f"t:{kind}" for kind in declared}.union(*set(names))
     return Tokens(names, [_words(block) for block in blocks], inline, sorted(page))

@@ -70,10 +70,12 @@ class Writer:
             self._markdown[-1], piece = inline.seam(self._markdown[-1], piece)
         self._markdown.append(piece)
         self._text.append(text)
-        if self._link or self._open:
+        if self._link:
             size, block = len(text.strip()), self._block
-            block.link_chars += size if self._link else 0
-            block.anchor_chars += size if self._link and self._link.same_page else 0
+            block.link_chars += size
+            block.anchor_chars += size if self._link.same_page else 0
+        if self._open:
+            size, block = len(text.strip()), self._block
             block.strong_chars += size if "**" in self._open else 0
             block.control_chars += size if "control" in self._open else 0
 
@@ -88,8 +90,9 @@ class Writer:
                 self._wrap_link(self._link)
                 self._link.url = None
             self._link.start = 0
-        text = _single_spaced("".join(self._text))
-        markdown = _single_spaced("".join(self._markdown)).strip(" " + LINE_BREAK)
+        text = markdown = _single_spaced("".join(self._text))
+        if self._markdown != self._text:
+            markdown = _single_spaced("".join(self._markdown)).strip(" " + LINE_BREAK)
         self._markdown, self._text = [], []
         has_embed, self._has_embed = self._has_embed, False
         if self._strikes_blocks and text:

@@ -158,10 +158,11 @@ def is_spoken(node: LexborNode) -> bool:
 
 
 def _is_shown(node: LexborNode) -> bool:
-    attributes = node.attrs
+    attributes = node.attributes
     if node.tag in ("sup", "script", "style", "br", "noscript") or "hidden" in attributes:
         return False
-    return attributes.get("role") != "tooltip" and not _UNSHOWN.search(attributes.sget("style"))
+    style = attributes.get("style")
+    return attributes.get("role") != "tooltip" and not (style and _UNSHOWN.search(style))
 
 
 def _label_cell(
