@@ -41,11 +41,10 @@ def _parts(piece: str) -> tuple[str, ...]:
 
 
 def _words(block: Block) -> list[str]:
-    """Words are interned, since a huge page repeats them."""
     words: list[str] = []
     for piece in block.text[: 8 * _WORDS_READ].lower().split():
         if piece.isalpha():
-            words.append(sys.intern(piece))
+            words.append(piece)
         else:
             words += _parts(piece)
         if len(words) >= _WORDS_READ:
@@ -53,6 +52,7 @@ def _words(block: Block) -> list[str]:
             break
     # A word means one thing in a label, such as "Share", and another in a sentence.
     if len(words) <= _SHORT:
+        # Interned, since a huge page repeats its labels.
         return [sys.intern(f"s:{word}") for word in dict.fromkeys([*words, " ".join(words)])]
     return [*words, f"^{words[0]} {words[1]}"]
 
