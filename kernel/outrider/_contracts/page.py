@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from .._errors import Json
+from .._errors import Json, invalid
 from .._wire import Reply, Request
 from .part import Part
 
@@ -67,6 +67,11 @@ class View:
     selector: str | None = None
     exclude: str | None = None
     """A CSS selector for the elements to leave out."""
+
+    def refuse_selector(self) -> None:
+        """For an extractor of anything but HTML."""
+        if self.selector:
+            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
 
 
 class Extractor(Part, Protocol):

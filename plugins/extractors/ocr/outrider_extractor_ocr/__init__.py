@@ -14,7 +14,6 @@ from outrider import (
     Setting,
     View,
     hookimpl,
-    invalid,
 )
 from outrider_lib_core.settings import OCR_MAX_PAGES, OCR_TIMEOUT
 
@@ -48,8 +47,7 @@ class Ocr(Extractor):
     async def extract(self, reply: Reply, view: View) -> Document:
         from outrider_lib_core import ocr
 
-        if view.selector:
-            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
+        view.refuse_selector()
         if obstacle := ocr.ocr_obstacle(self._host):
             raise OutriderError("no_text", "The image was not read.", obstacle, status=422)
         content_type, total = await self._run("images:describe", reply.body)

@@ -1,6 +1,6 @@
 """Word, Excel, PowerPoint, OpenDocument, EPUB and RTF to markdown."""
 
-from outrider import Document, Extractor, Host, Reply, View, hookimpl, invalid
+from outrider import Document, Extractor, Host, Reply, View, hookimpl
 
 from . import errors
 from .formats import is_document
@@ -21,8 +21,7 @@ class Office(Extractor):
         return is_document(reply.body)
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        if view.selector:
-            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
+        view.refuse_selector()
         from outrider_lib_core import sandbox
 
         limits = sandbox.Limits(_SECONDS, _MEMORY)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from outrider import Document, Extractor, Host, OutriderError, Reply, View, hookimpl, invalid
+from outrider import Document, Extractor, Host, OutriderError, Reply, View, hookimpl
 
 _SECONDS = 60
 _MEMORY = 700 * 2**20
@@ -61,8 +61,7 @@ class Pdf(Extractor):
         return declared or start.startswith(b"%PDF-")
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        if view.selector:
-            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
+        view.refuse_selector()
         from outrider_lib_core import sandbox
 
         # PDFium is not thread-safe, and a bad file can hang or crash it.

@@ -4,7 +4,7 @@ import re
 
 import anyio
 
-from outrider import Document, Extractor, Reply, View, hookimpl, invalid, join_url
+from outrider import Document, Extractor, Reply, View, hookimpl, join_url
 
 _TEXTUAL = re.compile(r"text/|application/.*(?:json|xml|yaml|toml|javascript|markdown|x-sh|sql)")
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
@@ -23,8 +23,7 @@ class Text(Extractor):
         return reply.media_type in _UNDECLARED or bool(_TEXTUAL.match(reply.media_type))
 
     async def extract(self, reply: Reply, view: View) -> Document:
-        if view.selector:
-            raise invalid("A selector needs an HTML page.", "Leave out the selector.")
+        view.refuse_selector()
         return await anyio.to_thread.run_sync(_read, reply)
 
 

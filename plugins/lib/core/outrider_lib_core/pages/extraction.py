@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from outrider import MB, Document, Extractor, Host, OutriderError, Reply, View, host_of, invalid
+from outrider import MB, Document, Extractor, Host, OutriderError, Reply, View, host_of
 
 from ..ocr import INSTALL_OCR, is_image
 
@@ -31,8 +31,7 @@ async def parse_in_sandbox(host: Host, function: str, reply: Reply, view: View) 
     """For an extractor: `function`, named "module:name", turns a reply into a document's fields."""
     from .. import sandbox
 
-    if view.selector:
-        raise invalid("A selector needs an HTML page.", "Leave out the selector.")
+    view.refuse_selector()
     file = Reply(reply.url, headers=reply.headers, body=reply.body)
     limits = sandbox.Limits(_PARSER_SECONDS, _PARSER_MEMORY)
     return Document(**await sandbox.run(host, function, file, limits=limits))
