@@ -49,6 +49,11 @@ class PageDetails:
     warnings: list[str] = field(default_factory=list)
     """What the extractor says that a reader must know, such as that pages are missing."""
 
+    @property
+    def is_html(self) -> bool:
+        """Every extractor but that for HTML names the kind of its document."""
+        return "content_type" not in self.metadata
+
     @classmethod
     def of(cls, document: Document, **others: Any) -> Self:
         """Return what an extractor found, with `others` that say how the page was got."""

@@ -100,8 +100,8 @@ def _part_of(page: Page, url: str) -> str:
 
 
 def _is_markup(page: Page, reply: Reply, request: ExtractRequest) -> bool:
-    """Every extractor but that for HTML names the kind of its document. A selector reads XML too."""
-    if "content_type" not in page.details.metadata or page.markdown.lstrip().startswith("<"):
+    """XML that was kept as served is markup too, and so is a feed for a selector."""
+    if page.details.is_html or page.markdown.lstrip().startswith("<"):
         return True
     return request.mode == "selector" and reply.body.lstrip()[:1] == b"<"
 

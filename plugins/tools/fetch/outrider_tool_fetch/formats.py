@@ -21,8 +21,7 @@ async def other_formats(
     warnings: list[str] = []
     if reply is None:
         return fields, warnings
-    # Every extractor but that for HTML names the kind of its document.
-    is_html = "content_type" not in details.metadata
+    is_html = details.is_html
     view = request.page.view
     if not is_html and HTML_FORMATS.intersection(request.formats):
         warnings.append(_NO_HTML)
